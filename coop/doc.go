@@ -1,0 +1,10 @@
+// Package coop lets agents cooperate in AICL.
+//
+// A conversation is a named log that only grows, and everything else that an
+// agent knows is a fold over it, so a restart is a replay. A [Bus] carries the
+// conversations: it checks each message at its door, gives it one position, and
+// hands it to whoever follows. A [Store] keeps the bytes under a bus.
+//
+// [NewMemoryStore] serves libraries and tests. Package natsstore keeps
+// conversations in a folder or on a NATS cluster; this package does not link it.
+package coop
