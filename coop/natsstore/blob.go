@@ -1,0 +1,104 @@
+package natsstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/aicl-go/aicl/coop"
+)
+
+// A blob is numbered chunks and then its size, each on a subject that keeps one
+// message. The content decides every write, so a put can be repeated across a
+// change of leader, and two at once agree. JetStream's object store promises
+// neither: a second put removes the chunks that a reader is fetching.
+const (
+	chunkBytes = 512 << 10
+	sizeToken  = "size"
+)
+
+func blobSubject(hash coop.BlobHash, part string) string {
+	_, digits, _ := strings.Cut(string(hash), ":")
+	return blobPrefix + escape(digits) + "." + part
+}
+
+// PutBlob implements [coop.Store].
+func (s *Store) PutBlob(ctx context.Context, hash coop.BlobHash, r io.Reader) error {
+	var size int64
+	for i := 0; ; i++ {
+		chunk, err := io.ReadAll(io.LimitReader(r, chunkBytes))
+		if err != nil {
+			return err
+		}
+		if len(chunk) == 0 {
+			break
+		}
+		if _, err := s.publish(ctx, &nats.Msg{Subject: blobSubject(hash, strconv.Itoa(i)), Data: chunk}); err != nil {
+			return err
+		}
+		size += int64(len(chunk))
+	}
+	_, err := s.publish(ctx, &nats.Msg{Subject: blobSubject(hash, sizeToken), Data: strconv.AppendInt(nil, size, 10)})
+	return err
+}
+
+// GetBlob implements [coop.Store].
+func (s *Store) GetBlob(ctx context.Context, hash coop.BlobHash) (io.ReadCloser, error) {
+	part := func(name string) ([]byte, error) {
+		m, err := s.get(ctx, blobStream, getRequest{LastFor: blobSubject(hash, name)})
+		if err == nil && len(m.data) == 0 {
+			err = fmt.Errorf("blob %s: %w", hash, coop.ErrNotFound)
+		}
+		return m.data, err
+	}
+	text, err := part(sizeToken)
+	if err != nil {
+		return nil, err
+	}
+	size, err := strconv.ParseInt(string(text), 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("blob %s: %w", hash, errors.Join(coop.ErrCorrupt, err))
+	}
+	return io.NopCloser(&blobReader{part: part, unfetched: size}), nil
+}
+
+type blobReader struct {
+	part      func(name string) ([]byte, error)
+	unfetched int64
+	next      int
+	chunk     []byte
+}
+
+func (r *blobReader) Read(p []byte) (int, error) {
+	if len(r.chunk) == 0 {
+		if r.unfetched <= 0 {
+			return 0, io.EOF
+		}
+		chunk, err := r.part(strconv.Itoa(r.next))
+		if err != nil {
+			return 0, err
+		}
+		r.chunk, r.next, r.unfetched = chunk, r.next+1, r.unfetched-int64(len(chunk))
+	}
+	n := copy(p, r.chunk)
+	r.chunk = r.chunk[n:]
+	return n, nil
+}
+
+// DeleteBlob implements [coop.Store].
+func (s *Store) DeleteBlob(ctx context.Context, hash coop.BlobHash) error {
+	_, err := retry(ctx, s, func(ctx context.Context) (struct{}, error) {
+		stream, err := s.js.Stream(ctx, blobStream)
+		if err != nil {
+			return struct{}{}, err
+		}
+		return struct{}{}, stream.Purge(ctx, jetstream.WithPurgeSubject(blobSubject(hash, "*")))
+	})
+	return err
+}

@@ -1,0 +1,145 @@
+package natsstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/aicl-go/aicl/coop"
+)
+
+// FolderOptions say how a folder is kept.
+type FolderOptions struct {
+	// SyncInterval, if not 0, has writes synced to disk that often, in place of
+	// each before it returns. They then still survive the death of the process,
+	// but the latest may be lost with the machine.
+	SyncInterval time.Duration
+
+	// Holder describes this process to another that finds the folder in use.
+	Holder string
+
+	// Logger gets the server's warnings and errors. Nil drops them.
+	Logger *slog.Logger
+}
+
+// Open opens the store in dir, and makes it if it is not there. Its server runs
+// in this process and listens on no socket. If another process has the folder
+// open, the error is an [*InUseError].
+func Open(ctx context.Context, dir string, opts FolderOptions) (*Store, error) {
+	folder, err := lockFolder(ctx, dir, opts.Holder)
+	if err != nil {
+		return nil, err
+	}
+	s, err := openLocked(ctx, folder, opts)
+	if err != nil {
+		return nil, errors.Join(err, folder.unlock())
+	}
+	return s, nil
+}
+
+func openLocked(ctx context.Context, folder *folder, opts FolderOptions) (*Store, error) {
+	made, err := folder.checkFormat()
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{
+		where:    "the store in " + folder.dir,
+		batches:  true,
+		patience: defaultPatience,
+		names:    coop.NewMemoryStore(), // the lock keeps other processes out
+	}
+	log := &serverLog{logger: opts.Logger}
+	embedded, err := server.NewServer(&server.Options{
+		ServerName:        "aicl",
+		DontListen:        true,
+		NoSigs:            true,
+		JetStream:         true,
+		StoreDir:          folder.dir,
+		JetStreamMaxStore: math.MaxInt64 / 2, // the disk is the limit; the default follows its free space
+		SyncAlways:        opts.SyncInterval == 0,
+		SyncInterval:      opts.SyncInterval,
+		WriteDeadline:     time.Hour, // the client is this process: a pause is no slow consumer
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.where, err)
+	}
+	embedded.SetLogger(log, false, false)
+	embedded.Start()
+	shutdown := func() {
+		embedded.Shutdown()
+		embedded.WaitForShutdown()
+	}
+	if err := s.attach(ctx, embedded, folder, made); err != nil {
+		shutdown()
+		return nil, errors.Join(err, log.firstFault())
+	}
+	s.stop = func() error {
+		shutdown()
+		return folder.unlock()
+	}
+	return s, nil
+}
+
+func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *folder, made bool) (err error) {
+	if !embedded.JetStreamEnabled() || !embedded.ReadyForConnections(s.patience) {
+		return fmt.Errorf("%s did not start", s.where)
+	}
+	if s.conn, err = nats.Connect("", nats.InProcessServer(embedded), nats.Timeout(s.patience), nats.NoReconnect()); err != nil {
+		return fmt.Errorf("%s: %w", s.where, err)
+	}
+	defer func() {
+		if err != nil {
+			s.conn.Close()
+		}
+	}()
+	if s.js, err = jetstream.New(s.conn); err != nil {
+		return err
+	}
+	if made {
+		// The server skips a stream that it cannot read. Making it anew would hide the loss.
+		if _, err := s.js.Stream(ctx, logStream); errors.Is(err, jetstream.ErrStreamNotFound) {
+			return fmt.Errorf("%s is damaged: its conversations cannot be read; restore the folder or use another", s.where)
+		}
+	}
+	if err := s.prepare(ctx, 1); err != nil || made {
+		return err
+	}
+	return folder.write(formatFile, strconv.Itoa(format))
+}
+
+// serverLog passes on what the embedded server finds wrong.
+type serverLog struct {
+	logger *slog.Logger
+	first  atomic.Pointer[error]
+}
+
+func (l *serverLog) fault(level slog.Level, layout string, args []any) {
+	fault := fmt.Errorf(layout, args...)
+	l.first.CompareAndSwap(nil, &fault)
+	if l.logger != nil {
+		l.logger.Log(context.Background(), level, "store", "fault", fault)
+	}
+}
+
+func (l *serverLog) firstFault() error {
+	if fault := l.first.Load(); fault != nil {
+		return *fault
+	}
+	return nil
+}
+
+func (l *serverLog) Warnf(layout string, args ...any)  { l.fault(slog.LevelWarn, layout, args) }
+func (l *serverLog) Errorf(layout string, args ...any) { l.fault(slog.LevelError, layout, args) }
+func (l *serverLog) Fatalf(layout string, args ...any) { l.fault(slog.LevelError, layout, args) }
+func (*serverLog) Noticef(string, ...any)              {}
+func (*serverLog) Debugf(string, ...any)               {}
+func (*serverLog) Tracef(string, ...any)               {}

@@ -1,0 +1,250 @@
+package natsstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/aicl-go/aicl/coop"
+)
+
+const (
+	// pollInterval bounds the delay when the notice of a change is lost.
+	pollInterval = 2 * time.Second
+	// everySubject matches all conversations, also as a key to wait for.
+	everySubject = ">"
+	// seekSlack is how many records a read would rather skip than bisect further.
+	seekSlack = 32
+	// listWorkers is how many conversations List asks about at once.
+	listWorkers = 16
+)
+
+func logSubject(conv coop.Conv) string { return logPrefix + escape(string(conv)) }
+
+// record decodes a message of the log stream, or gives the zero Record for none.
+func (s *Store) record(m stored) (coop.Record, error) {
+	if m.seq == 0 {
+		return coop.Record{}, nil
+	}
+	name, nameErr := unescape(strings.TrimPrefix(m.subject, logPrefix))
+	epoch, epochErr := strconv.ParseUint(m.header.Get(epochHeader), 10, 64)
+	n, nErr := strconv.Atoi(m.header.Get(positionHeader))
+	if errors.Join(nameErr, epochErr, nErr) != nil || n < 0 {
+		return coop.Record{}, fmt.Errorf("%s: message %d of the stream %s was not written by aicl", s.where, m.seq, logStream)
+	}
+	if n == 0 {
+		epoch = m.seq
+	}
+	return coop.Record{Conv: coop.Conv(name), Mark: coop.Mark{Seq: m.seq, Epoch: epoch, N: n}, Data: m.data}, nil
+}
+
+func (s *Store) getRecord(ctx context.Context, request getRequest) (coop.Record, error) {
+	m, err := s.get(ctx, logStream, request)
+	if err != nil {
+		return coop.Record{}, err
+	}
+	return s.record(m)
+}
+
+// Last implements [coop.Store].
+func (s *Store) Last(ctx context.Context, conv coop.Conv) (coop.Mark, error) {
+	last, err := s.getRecord(ctx, getRequest{LastFor: logSubject(conv)})
+	return last.Mark, err
+}
+
+// Append implements [coop.Store].
+func (s *Store) Append(ctx context.Context, conv coop.Conv, last coop.Mark, data []byte) (coop.Mark, error) {
+	seq, err := s.write(ctx, last, last.N+1, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{}, Data: data})
+	if err != nil {
+		return coop.Mark{}, err
+	}
+	return coop.Mark{Seq: seq, Epoch: last.Epoch, N: last.N + 1}, nil
+}
+
+// Delete implements [coop.Store]. It writes a marker that replaces the
+// conversation's records, so a deletion has its one place among the appends and
+// reaches all who follow.
+func (s *Store) Delete(ctx context.Context, conv coop.Conv, last coop.Mark) error {
+	_, err := s.write(ctx, last, 0, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}})
+	return err
+}
+
+// write stores m at position n if last is still the latest on its subject. That
+// condition also makes it safe to repeat.
+func (s *Store) write(ctx context.Context, last coop.Mark, n int, m *nats.Msg) (uint64, error) {
+	m.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(last.Seq, 10))
+	m.Header.Set(epochHeader, strconv.FormatUint(last.Epoch, 10))
+	m.Header.Set(positionHeader, strconv.Itoa(n))
+	seq, err := s.publish(ctx, m)
+	s.announce(m.Subject) // even after an error it may be stored
+	if isConflict(err) {
+		return 0, coop.ErrConflict
+	}
+	return seq, err
+}
+
+func (s *Store) publish(ctx context.Context, m *nats.Msg) (uint64, error) {
+	ack, err := retry(ctx, s, func(ctx context.Context) (*jetstream.PubAck, error) {
+		return s.js.PublishMsg(ctx, m, jetstream.WithRetryAttempts(0))
+	})
+	if err != nil {
+		return 0, err
+	}
+	return ack.Sequence, nil
+}
+
+func (s *Store) announce(subject string) {
+	s.changed.Wake(subject)
+	s.changed.Wake(everySubject)
+}
+
+// Read implements [coop.Store].
+func (s *Store) Read(ctx context.Context, conv coop.Conv, after int, last coop.Mark) iter.Seq2[coop.Record, error] {
+	return func(yield func(coop.Record, error) bool) {
+		if after >= last.N {
+			return
+		}
+		subject, next := logSubject(conv), after+1
+		first, err := s.seek(ctx, subject, next, last)
+		if err != nil {
+			yield(coop.Record{}, err)
+			return
+		}
+		for record, err := range s.records(ctx, subject, first, last.Seq) {
+			if err != nil {
+				yield(coop.Record{}, err)
+				return
+			}
+			if record.N < next {
+				continue
+			}
+			if record.N > next {
+				break
+			}
+			if !yield(record, nil) {
+				return
+			}
+			next++
+		}
+		if next <= last.N {
+			yield(coop.Record{}, s.explainGap(ctx, conv, next, last))
+		}
+	}
+}
+
+// explainGap says why position n, which last promised, is not there.
+func (s *Store) explainGap(ctx context.Context, conv coop.Conv, n int, last coop.Mark) error {
+	now, err := s.Last(ctx, conv)
+	switch {
+	case err != nil:
+		return err
+	case now.Epoch != last.Epoch:
+		return coop.ErrDeleted
+	}
+	return fmt.Errorf("%s has lost message %d of %q: the stream %s must keep every message", s.where, n, conv, logStream)
+}
+
+// seek returns a seq at or shortly before position n. The stream interleaves
+// all conversations, so it bisects.
+func (s *Store) seek(ctx context.Context, subject string, n int, last coop.Mark) (uint64, error) {
+	if n == last.N {
+		return last.Seq, nil
+	}
+	low, lowN := last.Epoch+1, 1 // the first record from low on has position lowN
+	high := last.Seq - min(last.Seq, uint64(last.N-n))
+	for n-lowN > seekSlack && low+seekSlack < high {
+		middle := low + (high-low)/2
+		found, err := s.getRecord(ctx, getRequest{Seq: middle, NextFor: subject})
+		switch {
+		case err != nil:
+			return 0, err
+		case found.Seq == 0 || found.Epoch != last.Epoch:
+			return low, nil // deleted meanwhile, as the reader will find
+		case found.N > n:
+			high = middle
+		default:
+			low, lowN = found.Seq, found.N
+		}
+	}
+	return low, nil
+}
+
+// Changes implements [coop.Store].
+func (s *Store) Changes(ctx context.Context, after, upTo uint64) iter.Seq2[coop.Record, error] {
+	if after >= upTo {
+		return func(func(coop.Record, error) bool) {}
+	}
+	return s.records(ctx, everySubject, after+1, upTo)
+}
+
+func (s *Store) records(ctx context.Context, subject string, first, last uint64) iter.Seq2[coop.Record, error] {
+	return func(yield func(coop.Record, error) bool) {
+		for m, err := range s.scan(ctx, subject, first, last) {
+			var record coop.Record
+			if err == nil {
+				record, err = s.record(m)
+			}
+			if !yield(record, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Wait implements [coop.Store].
+func (s *Store) Wait(ctx context.Context, conv coop.Conv, last coop.Mark) (now coop.Mark, err error) {
+	err = s.changed.Until(ctx, logSubject(conv), pollInterval, func() (bool, error) {
+		now, err = s.Last(ctx, conv)
+		return now.Seq > last.Seq, err
+	})
+	return now, err
+}
+
+// Head implements [coop.Store].
+func (s *Store) Head(ctx context.Context, atLeast uint64) (head uint64, err error) {
+	err = s.changed.Until(ctx, everySubject, pollInterval, func() (bool, error) {
+		m, err := s.get(ctx, logStream, getRequest{LastFor: everySubject})
+		head = m.seq
+		return head >= atLeast, err
+	})
+	return head, err
+}
+
+// List implements [coop.Store].
+func (s *Store) List(ctx context.Context) ([]coop.ConvInfo, error) {
+	info, err := retry(ctx, s, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		stream, err := s.js.Stream(ctx, logStream)
+		if err != nil {
+			return nil, err
+		}
+		return stream.Info(ctx, jetstream.WithSubjectFilter(everySubject))
+	})
+	if err != nil {
+		return nil, err
+	}
+	subjects := slices.Collect(maps.Keys(info.State.Subjects))
+	infos := make([]coop.ConvInfo, len(subjects))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(listWorkers)
+	for i, subject := range subjects {
+		group.Go(func() error {
+			last, err := s.getRecord(ctx, getRequest{LastFor: subject})
+			infos[i] = coop.ConvInfo{Conv: last.Conv, Len: last.N, Epoch: last.Epoch}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(infos, func(c coop.ConvInfo) bool { return c.Len == 0 }), nil
+}
