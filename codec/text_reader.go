@@ -1,0 +1,132 @@
+package codec
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/parser"
+)
+
+// A textDecoder reads readable and dense text: the framer cuts a term, a
+// generated parser builds its tree, and a visitor lowers that.
+type textDecoder struct {
+	framer
+	lowerer  lowerer
+	readable readableVisitor
+	expander denseVisitor
+	rule     startRule // unless a term shows itself to be dense
+	source   string    // of the current term
+}
+
+func newTextDecoder(input window, rule startRule, c *config) *textDecoder {
+	d := &textDecoder{rule: rule}
+	d.window, d.pos, d.eager = input, ast.Pos{Line: 1, Column: 1}, c.growing
+	d.tokens, d.open = make([]token, 0, 32), make([]bracket, 0, 8)
+	d.lowerer = lowerer{resolve: c.resolve, place: d.place}
+	d.readable.lowerer, d.expander.lowerer = &d.lowerer, &d.lowerer
+	return d
+}
+
+func (d *textDecoder) decode() (ast.Term, findings, error) {
+	d.lowerer.findings, d.lowerer.words = findings{}, wordExplainer{}
+	if err := d.frame(); err != nil {
+		if d.err != nil {
+			return nil, findings{}, d.err
+		}
+		if broken, ok := errors.AsType[*brokenTerm](err); ok {
+			return nil, findings{errors: d.explainBroken(broken)}, nil
+		}
+		return nil, findings{}, err
+	}
+	d.source = string(d.held()[:d.offset])
+	for i := range d.tokens {
+		t := &d.tokens[i]
+		t.text = d.source[t.start:t.end]
+	}
+	d.tokens = append(d.tokens, token{kind: kindEOF, pos: d.pos, start: int32(d.offset), end: int32(d.offset)})
+	term := d.lower()
+	found := d.lowerer.findings
+	if len(found.errors) > 1 {
+		slices.SortStableFunc(found.errors, byPosition)
+	}
+	// Canonical text can be longer than its source, but by less than this leaves.
+	if len(found.errors) == 0 && len(d.source) > MaxTermBytes/4 && d.rule != startDraft {
+		found.errors, _ = errors.AsType[diag.List](checkWritable(term))
+	}
+	return term, found, nil
+}
+
+func byPosition(a, b diag.Diagnostic) int {
+	return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
+}
+
+// lower parses and visits the term. An atom that the grammar refuses is reported
+// and parsed again as a word, so that the faults after it are found too.
+func (d *textDecoder) lower() ast.Term {
+	const attempts = 10
+	rule := d.rule
+	if d.dense && rule == startReadable {
+		rule = startDense
+	}
+	d.lowerer.visitor, d.lowerer.dense = &d.readable, rule != startReadable
+	if d.lowerer.dense {
+		d.lowerer.visitor = &d.expander
+	}
+	for range attempts {
+		tree, offending := parseTokens(d.tokens, rule)
+		if tree != nil {
+			return d.lowerer.term(tree)
+		}
+		t := &d.tokens[offending]
+		d.lowerer.report(t, d.explainOffending(offending))
+		if t.kind.opens() || t.kind.closes() || t.kind == parser.AICLLexerWORD || t.kind == kindEOF {
+			break
+		}
+		t.kind, t.reported = parser.AICLLexerWORD, true
+	}
+	for i := range d.tokens {
+		if t := &d.tokens[i]; t.kind == parser.AICLLexerWORD {
+			d.lowerer.atom(t)
+		}
+	}
+	return nil
+}
+
+func (d *textDecoder) explainOffending(index int) *fault {
+	t := &d.tokens[index]
+	switch {
+	case d.rule == startDraft && index == 0:
+		return syntaxFault("a message is a form, such as (T …)", "`%s` does not start a message", t.text)
+	case d.rule == startDraft && index == 1:
+		return notAnAct(t.text)
+	}
+	return misplaced(t, index > 0 && d.tokens[index-1].kind == parser.AICLLexerLPAREN)
+}
+
+func (d *textDecoder) explainBroken(broken *brokenTerm) diag.List {
+	found := findings{errors: diag.List{broken.fault}}
+	for _, word := range broken.words {
+		if d.resolves(word.text) {
+			continue
+		}
+		if problem := d.lowerer.words.explain(word.text, d.lowerer.resolve != nil); problem != nil {
+			found.add(problem, word.place)
+		}
+	}
+	slices.SortStableFunc(found.errors, byPosition)
+	return found.errors
+}
+
+func (d *textDecoder) resolves(word string) bool {
+	if d.lowerer.resolve == nil {
+		return false
+	}
+	if word[0] == ':' {
+		word = word[1:]
+	}
+	_, ok := d.lowerer.resolve(word)
+	return ok
+}
