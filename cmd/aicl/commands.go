@@ -1,0 +1,30 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// The headings under which help lists the commands.
+const (
+	categoryConvert   = "Convert"
+	categoryInspect   = "Check and inspect"
+	categoryCodebooks = "Codebooks and tokens"
+	categorySign      = "Signatures"
+	categoryRun       = "Run agents"
+	categoryModels    = "Models"
+)
+
+func commands() []*cli.Command {
+	return slices.Concat(
+		convertCommands(),
+		aboutCommands(),
+	)
+}
+
+// describe returns a command's description, with its examples under it.
+func describe(text string, examples ...string) string {
+	return text + "\n\nExample:\n  " + strings.Join(examples, "\n  ")
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+)
+
+func convertCommands() []*cli.Command {
+	return []*cli.Command{
+		lineCommand("fmt", "print canonical text, a line for each term",
+			describe("Canonical text is what is hashed and signed. It has no comments; to tidy a file, use pretty.", "aicl fmt talk.aicl"),
+			codec.AppendText),
+		lineCommand("dense", "print dense text, the short spelling for models",
+			describe("Every command reads it back.", "aicl dense talk.aicl"),
+			codec.AppendDense),
+		lineCommand("hash", "print the SHA-256 of each term's canonical text",
+			describe("A term has the same hash in every encoding.", "aicl hash talk.aicl"),
+			appendHash),
+	}
+}
+
+// An encoder appends one term.
+type encoder func(dst []byte, t ast.Term) ([]byte, error)
+
+func appendHash(dst []byte, t ast.Term) ([]byte, error) {
+	hash, err := codec.Hash(t)
+	return append(dst, hash...), err
+}
+
+func lineCommand(name, usage, description string, encode encoder) *cli.Command {
+	return &cli.Command{
+		Name: name, Usage: usage, Description: description, Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Flags:  inputFlags(outputFlag()),
+		Action: func(c *cli.Context) error { return printLines(c, encode) },
+	}
+}
+
+// printLines writes a line for each term of the command's files. encode is called from several goroutines.
+func printLines(c *cli.Context, encode encoder) error {
+	return withOutput(c, func(out io.Writer) error { return convert(c, out, encode, "\n") })
+}
+
+// convert writes each term of the command's files to out, with end after it.
+func convert(c *cli.Context, out io.Writer, encode encoder, end string) error {
+	return eachInput(c, c.Args().Slice(), out, func(in *input) error {
+		var buffer []byte
+		return in.eachTerm(func(t ast.Term) (err error) {
+			if buffer, err = encode(buffer[:0], t); err != nil {
+				return err
+			}
+			buffer = append(buffer, end...)
+			_, err = in.out.Write(buffer)
+			return err
+		})
+	})
+}

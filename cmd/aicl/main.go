@@ -1,0 +1,90 @@
+// Command aicl reads, converts, checks and signs AICL transcripts, and runs
+// teams of agents that speak the language. "aicl help" lists its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/diag"
+)
+
+// The exit statuses.
+const (
+	statusOK     = 0
+	statusFailed = 1 // bad input or a failed check
+	statusUsage  = 2 // a wrong call
+)
+
+// errReported ends a command with statusFailed when it has already said why.
+var errReported = errors.New("failed")
+
+// A usageError ends a command with statusUsage.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	app := newApp()
+	app.Reader, app.Writer, app.ErrWriter = stdin, stdout, stderr
+	command, args, err := arrange(app, args)
+	if err == nil {
+		err = app.RunContext(ctx, append([]string{app.Name}, args...))
+	}
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return statusOK
+	}
+	if _, wrongCall := errors.AsType[usageError](err); !wrongCall {
+		printError(stderr, rendererFor(stderr), err)
+		return statusFailed
+	}
+	help := "aicl help"
+	if command != nil {
+		help += " " + command.Name
+	}
+	_, _ = fmt.Fprintf(stderr, "aicl: %v\nSee `%s`.\n", err, help)
+	return statusUsage
+}
+
+// printError shows err to a person: diagnostics in full, anything else on a line.
+func printError(w io.Writer, renderer diag.Renderer, err error) {
+	if errors.Is(err, errReported) {
+		return
+	}
+	list, ok := errors.AsType[diag.List](err)
+	if !ok {
+		_, _ = fmt.Fprintf(w, "aicl: %v\n", err)
+	}
+	for _, d := range list {
+		_, _ = io.WriteString(w, renderer.Render(d))
+	}
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:      "aicl",
+		HelpName:  "aicl",
+		Usage:     "read, check and run conversations in AICL, a message language for agents",
+		UsageText: "aicl COMMAND [flags] [FILE…]",
+		Description: "Files may be in any encoding; without one, or for -, standard input is read.\n" +
+			"The exit status is 0, 1 for bad input or a failed check, and 2 for a wrong call.\n" +
+			"`aicl help COMMAND` shows a command's flags and an example.",
+		Commands:                  commands(),
+		HideVersion:               true,
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+	}
+	for _, command := range app.Commands {
+		command.HideHelpCommand = true // a file may be called "help"
+		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
+	}
+	return app
+}
