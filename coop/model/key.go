@@ -1,0 +1,71 @@
+package model
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+// otherKeyVariable holds the key for a server that is not the provider's own.
+const otherKeyVariable = "AICL_MODEL_API_KEY"
+
+// An apiKey is a secret and the variable that holds it, or that would if it is empty.
+type apiKey struct {
+	variable string
+	reveal   func() string // a function, so that printing a model does not show the secret
+}
+
+// keyFor picks the key for base. A URL comes from a file or a flag, and is no leave to hand out the maker's key.
+func (p provider) keyFor(base *url.URL, getenv func(string) string) (apiKey, error) {
+	lookUp := func(variable string) string {
+		if getenv == nil {
+			return ""
+		}
+		return strings.TrimSpace(getenv(variable))
+	}
+	variable := otherKeyVariable
+	if p.owns(base) || (isLoopback(base) && lookUp(otherKeyVariable) == "") {
+		variable = p.keyVariable
+	}
+	secret := lookUp(variable)
+	switch {
+	case strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return apiKey{}, fmt.Errorf("%s holds a space or a character that no key has", variable)
+	case secret != "" || (p.keylessURL && !p.owns(base)):
+		return apiKey{variable, func() string { return secret }}, nil
+	case variable == otherKeyVariable:
+		return apiKey{}, fmt.Errorf("no API key: set %s (%s is not sent to %s://%s)", variable, p.keyVariable, base.Scheme, base.Host)
+	}
+	return apiKey{}, fmt.Errorf("no API key: set %s", variable)
+}
+
+func (p provider) owns(u *url.URL) bool {
+	return u.Scheme == "https" && strings.HasSuffix("."+strings.ToLower(u.Hostname()), "."+p.domain)
+}
+
+func isLoopback(u *url.URL) bool {
+	address, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || (err == nil && address.IsLoopback())
+}
+
+// redact removes the secret from text, as it is and as a URL or JSON would spell it.
+func (k apiKey) redact(text string) string {
+	secret := k.reveal()
+	if secret == "" {
+		return text
+	}
+	const mark = "[redacted]"
+	return strings.NewReplacer(secret, mark, url.QueryEscape(secret), mark, strings.ReplaceAll(secret, "/", `\/`), mark).Replace(text)
+}
+
+// minSecretBytes tells a real key from a placeholder such as "none" or "ollama", which a reply may hold by chance.
+const minSecretBytes = 12
+
+// redactReply is redact for a model's own words.
+func (k apiKey) redactReply(text string) string {
+	if len(k.reveal()) < minSecretBytes {
+		return text
+	}
+	return k.redact(text)
+}

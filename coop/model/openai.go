@@ -1,0 +1,139 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+)
+
+// openAI speaks the Chat Completions API, to OpenAI or a compatible server.
+type openAI struct {
+	model          string
+	url            *url.URL
+	client         *client
+	server         Server
+	grammarRefused atomic.Bool
+}
+
+func newOpenAI(model string, c *client, server Server) Model {
+	to := c.base.JoinPath("chat/completions")
+	if strings.Trim(c.base.Path, "/") == "" {
+		to = c.endpoint("v1", "chat/completions")
+	}
+	return &openAI{model: model, url: to, client: c, server: server}
+}
+
+type openAIRequest struct {
+	Model    string          `json:"model"`
+	Messages []openAIMessage `json:"messages"`
+	// OpenAI's reasoning models refuse max_tokens, and some compatible servers know nothing else.
+	MaxCompletionTokens int      `json:"max_completion_tokens,omitempty"`
+	MaxTokens           int      `json:"max_tokens,omitempty"`
+	Temperature         *float64 `json:"temperature,omitempty"`
+	Seed                *int32   `json:"seed,omitempty"`
+	grammarFields
+}
+
+type openAIMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type openAIChoice struct {
+	FinishReason string `json:"finish_reason"`
+	Message      struct {
+		Content   string `json:"content"`
+		Refusal   string `json:"refusal"`
+		ToolCalls []struct {
+			Custom struct {
+				Name  string `json:"name"`
+				Input string `json:"input"`
+			} `json:"custom"`
+		} `json:"tool_calls"`
+	} `json:"message"`
+}
+
+type openAIResponse struct {
+	errorBody
+	Choices []openAIChoice `json:"choices"`
+	Usage   struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+	} `json:"usage"`
+}
+
+func (o *openAI) GrammarFormat() GrammarFormat {
+	if o.grammarRefused.Load() {
+		return NoGrammar
+	}
+	return o.server.grammarFormat()
+}
+
+func (o *openAI) Generate(ctx context.Context, request Request) (Reply, error) {
+	wire := o.encode(request)
+	if o.GrammarFormat() != NoGrammar {
+		wire.grammarFields = o.server.pass(request.Grammar)
+	}
+	reply, err := o.complete(ctx, wire)
+	if wire.constrains() && refusesGrammars(err) {
+		o.client.log.WarnContext(ctx, "the server takes no grammar; going on without one", "error", err)
+		o.grammarRefused.Store(true)
+		return o.complete(ctx, o.encode(request))
+	}
+	return reply, err
+}
+
+func (o *openAI) encode(request Request) openAIRequest {
+	wire := openAIRequest{Model: o.model, Temperature: request.Temperature, Seed: request.Seed}
+	if o.server == ServerOpenAI {
+		wire.MaxCompletionTokens = request.MaxTokens
+	} else {
+		wire.MaxTokens = request.MaxTokens
+	}
+	if request.System != "" {
+		wire.Messages = []openAIMessage{{"system", request.System}}
+	}
+	for _, turn := range request.Turns {
+		wire.Messages = append(wire.Messages, openAIMessage{string(turn.Role), turn.spoken()})
+	}
+	return wire
+}
+
+func (o *openAI) complete(ctx context.Context, wire openAIRequest) (Reply, error) {
+	header := http.Header{}
+	if secret := o.client.key.reveal(); secret != "" {
+		header.Set("Authorization", "Bearer "+secret)
+	}
+	answer, err := post[openAIResponse](ctx, o.client, o.url, header, wire)
+	if err != nil {
+		return Reply{}, err
+	}
+	if len(answer.Choices) == 0 {
+		return Reply{}, o.client.noReply(answer.errorBody)
+	}
+	choice := answer.Choices[0]
+	reply := Reply{Text: o.client.key.redactReply(choice.text()), Usage: Usage{answer.Usage.Prompt, answer.Usage.Completion}}
+	switch {
+	case choice.Message.Refusal != "" || choice.FinishReason == "content_filter":
+		reply.Stop = StopRefusal
+	case choice.FinishReason == "length":
+		reply.Stop = StopLimit
+	case choice.FinishReason == "abort" || choice.FinishReason == "error": // from compatible servers
+		return Reply{}, fmt.Errorf("the reply broke off: %s", choice.FinishReason)
+	}
+	return reply, nil
+}
+
+func (c openAIChoice) text() string {
+	var inputs []string
+	for _, call := range c.Message.ToolCalls {
+		if call.Custom.Name == grammarTool {
+			inputs = append(inputs, call.Custom.Input)
+		}
+	}
+	return cmp.Or(c.Message.Refusal, strings.Join(inputs, "\n"), c.Message.Content)
+}
