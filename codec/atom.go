@@ -50,13 +50,15 @@ func parseAtom(kind tokenKind, text string, pos ast.Pos) (ast.Atom, *fault) {
 	return nil, explainWord(text)
 }
 
+var loneSurrogate = &fault{CodeSyntax, "this string has a lone surrogate: half of a \\uD800-\\uDFFF pair", "write the character itself, or both halves"}
+
 func parseString(quoted string, pos ast.Pos) (ast.Atom, *fault) {
 	if !strings.Contains(quoted, `\`) {
 		return &ast.String{Pos: pos, Value: quoted[1 : len(quoted)-1]}, nil
 	}
 	value, err := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
 	if err != nil { // the lexer has checked all else
-		return nil, &fault{CodeSyntax, "this string has a lone surrogate: half of a \\uD800-\\uDFFF pair", "write the character itself, or both halves"}
+		return nil, loneSurrogate
 	}
 	return &ast.String{Pos: pos, Value: string(value)}, nil
 }

@@ -50,9 +50,11 @@ func (r *Reader) open() {
 	}
 	input := bufio.NewReaderSize(stickyErrors(r.input), sniffSize)
 	first, _ := input.Peek(1)
-	if len(first) == 1 && first[0] >= 0xef && first[0] != 0xf0 && !startsAsCBOR(first[0]) {
+	switch {
+	case len(first) == 0:
+	case first[0] == 0xef || first[0] >= 0xfe: // a byte-order mark may start so, and no CBOR that is a term
 		input = bufio.NewReaderSize(stickyErrors(UTF8(input)), sniffSize)
-	} else if len(first) == 1 && r.encoding == EncodingAuto && startsAsCBOR(first[0]) {
+	case r.encoding == EncodingAuto && startsAsCBOR(first[0]):
 		r.encoding = EncodingCBOR
 	}
 	if r.encoding == EncodingAuto {
@@ -63,6 +65,10 @@ func (r *Reader) open() {
 		text.src = io.TeeReader(input, r.source)
 	}
 	switch r.encoding {
+	case EncodingCBOR:
+		r.decoder = newCBORDecoder(input, r.source, &r.config)
+	case EncodingJSON:
+		r.decoder = newJSONDecoder(text, &r.config)
 	case EncodingDense:
 		r.decoder = newTextDecoder(text, startDense, &r.config)
 	default:

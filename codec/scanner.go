@@ -73,23 +73,28 @@ func (s *scanner) next() token {
 	return t
 }
 
+// advanceTo moves the offset forward over held bytes, and counts their lines and columns.
+func (s *scanner) advanceTo(offset int) {
+	for ; s.offset < offset; s.offset++ {
+		switch i := s.mark + s.offset; {
+		case s.buf[i] == '\n' && i > 0 && s.buf[i-1] == '\r':
+		case s.buf[i] == '\n' || s.buf[i] == '\r':
+			s.pos = ast.Pos{Line: s.pos.Line + 1, Column: 1}
+		case utf8.RuneStart(s.buf[i]):
+			s.pos.Column++
+		}
+	}
+}
+
 // skipUntil drops input up to the first byte for which stop holds, in constant memory.
 // stop is told whether the byte starts a line.
 func (s *scanner) skipUntil(stop func(c byte, startsLine bool) bool) {
-	var previous byte
 	for {
 		for _, c := range s.held()[s.offset:] {
 			if stop(c, s.pos.Column == 1) {
 				return
 			}
-			switch {
-			case c == '\r' || (c == '\n' && previous != '\r'):
-				s.pos = ast.Pos{Line: s.pos.Line + 1, Column: 1}
-			case c != '\n' && utf8.RuneStart(c):
-				s.pos.Column++
-			}
-			previous = c
-			s.offset++
+			s.advanceTo(s.offset + 1)
 		}
 		if s.forget(); !s.fill() {
 			return

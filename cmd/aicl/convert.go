@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
+	"encoding/hex"
 	"io"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/internal/jsondoc"
 )
 
 func convertCommands() []*cli.Command {
@@ -20,6 +23,9 @@ func convertCommands() []*cli.Command {
 		lineCommand("hash", "print the SHA-256 of each term's canonical text",
 			describe("A term has the same hash in every encoding.", "aicl hash talk.aicl"),
 			appendHash),
+		prettyCommand(),
+		jsonCommand(),
+		cborCommand(),
 	}
 }
 
@@ -57,4 +63,52 @@ func convert(c *cli.Context, out io.Writer, encode encoder, end string) error {
 			return err
 		})
 	})
+}
+
+func cborCommand() *cli.Command {
+	return &cli.Command{
+		Name: "cbor", Usage: "print deterministic CBOR in hex, or write its bytes to a file", Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Description: describe("Several terms make a CBOR sequence. `-o -` writes the bytes to standard output.", "aicl cbor talk.aicl -o talk.cbor"),
+		Flags:       inputFlags(outputFlag()),
+		Action: func(c *cli.Context) error {
+			if c.String("output") != "" {
+				return withOutput(c, func(out io.Writer) error { return convert(c, out, codec.AppendCBOR, "") })
+			}
+			digits, written := hex.NewEncoder(c.App.Writer), false
+			err := convert(c, writerFunc(func(data []byte) (int, error) {
+				written = true
+				return digits.Write(data)
+			}), codec.AppendCBOR, "")
+			if written {
+				_, endErr := io.WriteString(c.App.Writer, "\n")
+				return cmp.Or(err, endErr)
+			}
+			return err
+		},
+	}
+}
+
+func jsonCommand() *cli.Command {
+	return &cli.Command{
+		Name: "json", Usage: "print JSON: one term alone, several as an array", Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Description: describe("Every command reads each of the three layouts back.", "aicl json talk.aicl", "aicl json --lines talk.aicl | jq .f"),
+		Flags: inputFlags(
+			&cli.BoolFlag{Name: "compact", Usage: "print canonical JSON, without spaces"},
+			&cli.BoolFlag{Name: "lines", Usage: "print canonical JSON, a line for each term"},
+			outputFlag(),
+		),
+		Action: func(c *cli.Context) error {
+			if c.Bool("lines") {
+				return printLines(c, codec.AppendJSON)
+			}
+			return withOutput(c, func(out io.Writer) error {
+				document := jsondoc.NewWriter(out, !c.Bool("compact"))
+				err := convert(c, document, codec.AppendJSON, "\n")
+				if err != nil && document.IsEmpty() {
+					return err
+				}
+				return cmp.Or(err, document.Close())
+			})
+		},
+	}
 }
