@@ -1,0 +1,207 @@
+package validate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/diag"
+)
+
+// alone applies the rules about a message's own parts.
+func (r *review) alone() {
+	m := r.m
+	r.checkNeeds()
+	r.checkKeys()
+	switch m.Act {
+	case ast.Tell:
+		r.checkNoVariables()
+	case ast.Fail:
+		r.checkFailCode()
+	case ast.Def:
+		r.checkDef()
+	case ast.Clar:
+		r.checkClar()
+	case ast.Sub:
+		if !slices.ContainsFunc(m.Body, holdsVariable) {
+			r.report(SubWithoutVar, m.Pos, "this sub has no variable, so its events have nothing to bind").
+				help("put a variable where events will differ, as in (load web-1 $percent)")
+		}
+	}
+	r.checkTerms()
+}
+
+func (r *review) checkNeeds() {
+	m, needs := r.m, r.m.Act.Needs()
+	if needs.Reply && m.ReplyTo == "" {
+		r.report(ReplyRequired, m.Pos, "%s must say which message it refers to", withArticle(m.Act)).
+			help("add ^id after the route%s", r.likelyTarget())
+	}
+	if needs.Body && len(m.Body) == 0 {
+		r.report(BodyRequired, m.Pos, "this %s has no body", m.Act).
+			help("put a term after the header: %s %s", withArticle(m.Act), m.Act.Meaning())
+	}
+	if needs.Why && m.Keys.Get(ast.KeyWhy) == nil {
+		r.report(WhyRequired, m.Pos, "%s must give its reason", withArticle(m.Act)).
+			help(`add :why with a term, such as :why (nl en "the reason")`)
+	}
+	if needs.Meaning && m.Keys.Get(ast.KeyGloss) == nil && m.Keys.Get(ast.KeyURI) == nil {
+		r.report(DefGloss, m.Pos, "this def does not say what the word means").
+			help(`add :gloss (nl en "what it means") or :uri "where it is defined"`)
+	}
+}
+
+// likelyTarget names the one request that the message could answer, if few are open.
+func (r *review) likelyTarget() string {
+	const mostSearched = 64
+	if r.quiet || len(r.log.open) > mostSearched {
+		return ""
+	}
+	if open := r.log.Answerable(r.m.From, r.m.Act); len(open) == 1 {
+		return fmt.Sprintf("; the %s that waits for this is ^%s", open[0].Act, short(open[0].ID))
+	}
+	return ""
+}
+
+func (r *review) checkKeys() {
+	m := r.m
+	for _, field := range m.Keys {
+		switch field.Key {
+		case ast.KeyAt, ast.KeyBy:
+			if !is[*ast.Instant](field.Value) {
+				r.report(KeyType, keyPos(m, field.Key), ":%s must be an instant, but is %s", field.Key, quote(field.Value)).
+					help("give a day, a time and an offset, as in :%s %sT09:00Z", field.Key, dayIn(field.Value))
+			}
+		case ast.KeyEta:
+			r.checkEta(field)
+		case ast.KeyPart:
+			r.checkPart(field)
+		}
+	}
+}
+
+func dayIn(t ast.Term) string {
+	if date, ok := t.(*ast.Date); ok {
+		return date.String()
+	}
+	return "2027-01-05"
+}
+
+func (r *review) checkEta(eta ast.Field) {
+	if !is[*ast.Duration](eta.Value) {
+		r.report(KeyType, keyPos(r.m, eta.Key), ":eta must be a duration, but is %s", quote(eta.Value)).
+			help("write it as in PT30S, PT5M, PT2H or P1D")
+	}
+	if r.m.Act == ast.Ok && r.m.Keys.Get(ast.KeyAt) == nil {
+		r.report(EtaUnanchored, eta.Pos, ":eta counts from :at, and this ok has no :at").
+			help("add :at with the instant at which the ok is sent")
+	}
+}
+
+func (r *review) checkPart(field ast.Field) {
+	if r.m.Act != ast.Tell && r.m.Act != ast.Done {
+		r.report(PartShape, field.Pos, "%s cannot be sent in slices", withArticle(r.m.Act)).
+			help("drop :part; only a tell or a done has it")
+	} else if _, ok := partOf(r.m); !ok {
+		r.report(PartShape, keyPos(r.m, field.Key), ":part must be [i n], two integers with 1 ≤ i ≤ n").
+			help("count slices from 1: the first of three is :part [1 3]")
+	}
+}
+
+func (r *review) checkFailCode() {
+	value, pos := r.m.Keys.Get(ast.KeyCode), keyPos(r.m, ast.KeyCode)
+	switch code, isSymbol := value.(*ast.Symbol); {
+	case value == nil:
+		r.report(CodeRequired, pos, "a fail must have a :code").help("add :code with %s", either(ast.FailCodes()))
+	case !isSymbol:
+		r.report(CodeRequired, pos, ":code must be a symbol, but is %s", quote(value)).
+			help("write one of these, without quotes: %s", either(ast.FailCodes()))
+	case !slices.Contains(ast.FailCodes(), ast.FailCode(code.Name)):
+		r.report(UnknownCode, pos, "%s is not a listed fail code", short(code.Name)).
+			help("%suse %s, and put the detail in :why", didYouMean(ast.FailCode(code.Name), ast.FailCodes()), either(ast.FailCodes()))
+	}
+}
+
+func didYouMean[S ~string](word S, candidates []S) string {
+	if nearest, ok := diag.Nearest(word, candidates); ok {
+		return "did you mean " + string(nearest) + "? Otherwise "
+	}
+	return ""
+}
+
+func (r *review) checkNoVariables() {
+	freeVariables(r.m.Body, skipMapKeys, func(v *ast.Var) {
+		if r.firstTime(VarInTell, v.Name) {
+			r.report(VarInTell, v.Pos, "a tell states facts, but $%s has no value", short(v.Name)).
+				help("put the value in its place; to answer write {$%s value}, and to ask use ask", short(v.Name))
+		}
+	})
+}
+
+func (r *review) checkClar() {
+	if len(r.m.Body) > 0 && !isDoubt(r.m.Body[0]) {
+		r.report(ClarBody, r.m.Body[0].Position(), "this clar does not say what was unclear in a way that a program can act on").
+			help(`write (unk word), (amb word [choice …]) or (parse "what went wrong")`)
+	}
+}
+
+func isDoubt(t ast.Term) bool {
+	f, ok := t.(*ast.Form)
+	if !ok {
+		return false
+	}
+	switch f.Head {
+	case "unk":
+		return len(f.Args) == 1
+	case "amb":
+		return len(f.Args) == 2 && is[*ast.List](f.Args[1])
+	case "parse":
+		return len(f.Args) == 1 && is[*ast.String](f.Args[0])
+	}
+	return false
+}
+
+func is[T ast.Term](t ast.Term) bool {
+	_, ok := t.(T)
+	return ok
+}
+
+// notAMessage explains what a top-level term lacks.
+func notAMessage(t ast.Term) diag.Diagnostic {
+	const shape = "a message is (ACT #id @from>@to body…)"
+	if t == nil {
+		t = &ast.Null{}
+	}
+	k := newRemark(Structure, "", t.Position(), quote(t)+" stands outside any message")
+	k.help("%s; a comment starts with ;", shape)
+	f, ok := t.(*ast.Form)
+	if !ok {
+		return diag.Diagnostic(k)
+	}
+	id, route, _ := f.Header()
+	switch _, isAct := ast.ActNamed(f.Head); {
+	case !isAct && id < 0 && route < 0:
+		k.help("wrap it in one, as in (tell #a.1 @a>@b %s)", quote(f))
+	case !isAct:
+		k.Text = short(f.Head) + " is not an act, so this is no message"
+		var names []string
+		for _, act := range ast.Acts() {
+			names = append(names, act.String())
+		}
+		k.help("%suse %s", didYouMean(f.Head, names), either(names))
+	default:
+		k.Text = fmt.Sprintf("this %s has %s, so it is no message", f.Head, lacking(id < 0, route < 0))
+		k.help("%s, as in (%s #a.1 @a>@b …)", shape, f.Head)
+	}
+	return diag.Diagnostic(k)
+}
+
+func lacking(id, route bool) string {
+	switch {
+	case id && route:
+		return "no id and no route"
+	case id:
+		return "no id"
+	}
+	return "no route"
+}

@@ -1,0 +1,154 @@
+package validate
+
+import (
+	"time"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// record applies a review. It and what it calls are all that changes the log's state.
+func (l *Log) record(r *review) {
+	m := r.m
+	rec := record{
+		id: clone(m.ID), act: m.Act, pos: m.Pos, target: r.target,
+		from: l.agents.add(m.From), to: l.agents.add(m.To), conv: l.convs.add(r.convName),
+	}
+	if m.Act.IsRequest() {
+		rec.request = r.newRequest()
+	}
+	l.records = append(l.records, rec)
+	n := serial(len(l.records))
+	l.name(n, r.namesake)
+	if rec.request != nil {
+		l.refile(n)
+	}
+	if m.Act == ast.Def && r.signatureHolds() {
+		l.declare(n)
+	}
+	if r.void {
+		return
+	}
+	for _, c := range r.claims {
+		c.by = n
+		l.claims = append(l.claims, c)
+	}
+	switch {
+	case m.Act == ast.End:
+		key := channel{rec.conv, pairOf(rec.from, rec.to)}
+		l.ends[key] = append(l.ends[key], n)
+	case m.Act == ast.Retract && l.stands(r.target):
+		l.retract(r.target, n)
+	case r.effect != noEffect:
+		l.answer(r, n)
+	}
+}
+
+func (r *review) newRequest() *request {
+	m := r.m
+	q := &request{slot: notOpen, sentAt: optional(m.SentAt()), deadline: optional(m.Deadline())}
+	if m.To == ast.Everyone {
+		q.crowd = &crowd{}
+	}
+	switch m.Act {
+	case ast.Ask, ast.Sub:
+		q.question = r.question()
+	case ast.Prop:
+		q.offer = offerOf(m)
+	case ast.Def:
+		q.definition = definitionOf(m)
+	case ast.Unsub:
+		q.cancels = r.target != 0 && !r.void
+	}
+	return q
+}
+
+func optional(t time.Time, ok bool) *time.Time {
+	if !ok {
+		return nil
+	}
+	return new(t)
+}
+
+// name makes n's id mean n, in place of the namesake in its conversation.
+func (l *Log) name(n, namesake serial) {
+	rec := l.at(n)
+	if earlier := l.latest[rec.id]; earlier != 0 && earlier != namesake {
+		l.eclipsed[scopedID{l.at(earlier).conv, rec.id}] = earlier
+	}
+	l.latest[rec.id] = n
+	if namesake == 0 {
+		return
+	}
+	old := l.at(namesake)
+	old.renamed = true
+	if old.request != nil && old.act == rec.act {
+		old.request.superseded = true
+		l.refile(namesake)
+	}
+}
+
+// answer applies message n to the request that it replies to.
+func (l *Log) answer(r *review, n serial) {
+	from, target := l.at(n).from, l.at(r.target)
+	a := target.request.answerOf(from)
+	switch r.effect {
+	case takesOn:
+		a.takenBy, a.promised = n, r.promised
+	case closes:
+		a.closedBy = n
+	case addsSlice:
+		a.addSlice(r.part, n)
+	}
+	l.setAnswer(r.target, from, a)
+	switch {
+	case r.effect == takesOn && target.act == ast.Def && target.to != everyone:
+		l.grant(r.target)
+	case r.effect == takesOn && target.act == ast.Unsub:
+		l.cancel(target, n)
+	}
+}
+
+// cancel ends the events of the agent that answered unsub with ok.
+func (l *Log) cancel(unsub *record, ok serial) {
+	if !unsub.request.cancels {
+		return
+	}
+	sub, agent := l.at(unsub.target), l.at(ok).from
+	a := sub.request.answerOf(agent)
+	if (sub.to == agent || sub.to == everyone) && !l.cancelled(a) {
+		a.cancelledBy = ok
+		l.setAnswer(unsub.target, agent, a)
+	}
+}
+
+func (l *Log) cancelled(a answer) bool {
+	return l.stands(a.cancelledBy) && l.stands(l.at(a.cancelledBy).target)
+}
+
+// retract withdraws message n and reopens what it had closed.
+func (l *Log) retract(n, by serial) {
+	rec := l.at(n)
+	rec.retractedBy = by
+	if rec.request != nil {
+		l.refile(n)
+	}
+	if rec.target != 0 && l.at(rec.target).request != nil {
+		a := l.at(rec.target).request.answerOf(rec.from)
+		a.withdraw(n)
+		l.setAnswer(rec.target, rec.from, a)
+		l.revoke(rec.target)
+	}
+	l.revoke(n)
+	if rec.act == ast.End {
+		key := channel{rec.conv, pairOf(rec.from, rec.to)}
+		l.ends[key] = trim(l.ends[key], l.stands)
+	}
+}
+
+// trim pops a stack until its top holds.
+func trim(stack []serial, holds func(serial) bool) []serial {
+	for len(stack) > 0 && !holds(last(stack)) {
+		stack = stack[:len(stack)-1]
+	}
+	return stack
+}

@@ -1,0 +1,152 @@
+package validate
+
+import (
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/sign"
+)
+
+// checkTerms applies the rules about the terms inside a message, at any depth.
+func (r *review) checkTerms() {
+	r.checkRun(r.m.Body)
+	r.checkReservedKeys(r.m.Keys)
+	for _, t := range r.m.Body {
+		ast.Walk(t, r.checkTerm)
+	}
+	for _, field := range r.m.Keys {
+		if r.m.Act == ast.Def && (field.Key == ast.KeyArgs || field.Key == ast.KeyRet) {
+			// Here a head is a parameter's name, which may well be "status" or "blob".
+			ast.Walk(field.Value, r.checkSpelling)
+		} else {
+			ast.Walk(field.Value, r.checkTerm)
+		}
+	}
+}
+
+func (r *review) checkTerm(t ast.Term) bool {
+	switch t := t.(type) {
+	case *ast.Form:
+		r.checkSpelling(t)
+		r.checkForm(t)
+		r.checkRun(t.Args)
+	case *ast.List:
+		r.checkRun(t.Items)
+	default:
+		r.checkLiteral(t)
+	}
+	return true
+}
+
+// checkSpelling reports what dense text cannot carry.
+func (r *review) checkSpelling(t ast.Term) bool {
+	f, ok := t.(*ast.Form)
+	if !ok {
+		return true
+	}
+	if ast.IsReservedHead(f.Head) && r.firstTime(ReservedHead, f.Head) {
+		r.report(ReservedHead, f.Pos, "the head %s is a single capital, which dense text keeps for acts", f.Head).
+			help("give it a longer name")
+	}
+	r.checkReservedKeys(f.Keys)
+	return true
+}
+
+func (r *review) checkReservedKeys(keys ast.Fields) {
+	for _, field := range keys {
+		if long, ok := ast.LongKey(field.Key); ok && r.firstTime(ReservedKey, field.Key) {
+			r.report(ReservedKey, field.Pos, "the key :%s is how dense text spells :%s", field.Key, long).
+				help("write :%s if that is meant, or else give the key a longer name", long)
+		}
+	}
+}
+
+func (r *review) checkForm(f *ast.Form) {
+	switch f.Head {
+	case "nl":
+		if len(f.Args) != 2 || !is[*ast.Symbol](f.Args[0]) || !is[*ast.String](f.Args[1]) {
+			r.report(NLShape, f.Pos, "nl takes a language and then one string").help(`write (nl en "the text")`)
+		}
+	case "status":
+		if _, _, ok := statusParts(f); !ok {
+			r.report(StatusShape, f.Pos, "status takes a ref to a request and then a variable or a status").
+				help("write (status (ref #a.1) $s); for the state of anything else, use a word of your own")
+		}
+	case "blob":
+		r.checkBlob(f)
+	case "ref":
+		r.checkRef(f)
+	case "=", "!=", "<", "<=", ">", ">=":
+		r.checkUnits(f)
+	default:
+		if inner, ok := ast.AsMessage(f); ok {
+			r.report(NestedAct, f.Pos, "the whole message #%s stands inside this one", short(inner.ID)).
+				help("cite it with (ref #%s); if it is meant to be sent, close the bracket before it", short(inner.ID))
+		}
+	}
+}
+
+func (r *review) checkBlob(f *ast.Form) {
+	if len(f.Args) != 1 || !isDigest(f.Args[0]) {
+		r.report(BlobShape, f.Pos, "a blob is named by one hash: sha256: and 64 lower-case hex digits, without quotes").
+			help("aicl blob FILE prints the whole form")
+	}
+	if size := f.Keys.Get("bytes"); size != nil {
+		if n, ok := size.(*ast.Number); !ok || !n.IsInt() || n.Float64() < 0 {
+			r.report(BlobShape, size.Position(), "a blob's :bytes must be an integer from 0 up, but is %s", quote(size)).
+				help("give the size in bytes, without a unit")
+		}
+	}
+}
+
+func isDigest(t ast.Term) bool {
+	symbol, ok := t.(*ast.Symbol)
+	if !ok {
+		return false
+	}
+	_, err := sign.ParseDigest(symbol.Name)
+	return err == nil
+}
+
+// refIn returns the #id of (ref #id).
+func refIn(t ast.Term) (*ast.Ref, bool) {
+	f, ok := t.(*ast.Form)
+	if !ok || f.Head != "ref" || len(f.Args) != 1 {
+		return nil, false
+	}
+	ref, ok := f.Args[0].(*ast.Ref)
+	return ref, ok
+}
+
+func (r *review) checkRef(f *ast.Form) {
+	ref, ok := refIn(f)
+	if !ok || r.log.latest[ref.ID] != 0 {
+		return
+	}
+	id := string(ref.ID)
+	for _, dot := range [...]int{strings.IndexByte(id, '.'), strings.LastIndexByte(id, '.')} {
+		if dot > 0 && r.takesPart(ast.Name(id[:dot])) && r.firstTime(DanglingRef, id) {
+			r.report(DanglingRef, ref.Pos, "#%s looks like a message of @%s, but no earlier one has that id", short(id), short(id[:dot])).
+				help("cite a message that was already sent")
+		}
+	}
+}
+
+func (r *review) takesPart(agent ast.Name) bool {
+	return agent == r.m.From || agent == r.m.To || r.log.agents.index(agent) != unseen
+}
+
+func (r *review) checkUnits(comparison *ast.Form) {
+	var first *ast.Quantity
+	for _, arg := range comparison.Args {
+		switch q, ok := arg.(*ast.Quantity); {
+		case !ok:
+		case first == nil:
+			first = q
+		case q.Unit != first.Unit:
+			r.report(UnitMismatch, q.Pos, "%s is compared with %s, and units are never converted", quote(first), quote(q)).
+				help("give both in %s or both in %s", short(first.Unit), short(q.Unit))
+			return
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package validate
+
+import "github.com/aicl-go/aicl/ast"
+
+type mapKeyRule bool
+
+const (
+	skipMapKeys mapKeyRule = true // a variable that is a map's key names a binding
+	withMapKeys mapKeyRule = false
+)
+
+// freeVariables visits each use of a variable that no enclosing all or some binds.
+func freeVariables(terms []ast.Term, rule mapKeyRule, visit func(*ast.Var)) {
+	s := scope{rule: rule}
+	for _, t := range terms {
+		s.walk(t, visit)
+	}
+}
+
+type scope struct {
+	rule  mapKeyRule
+	bound map[string]int // how many enclosing forms bind each name
+}
+
+func (s *scope) walk(t ast.Term, visit func(*ast.Var)) {
+	switch t := t.(type) {
+	case *ast.Var:
+		if s.bound[t.Name] == 0 {
+			visit(t)
+		}
+	case *ast.Form:
+		s.walkForm(t, visit)
+	case *ast.List:
+		for _, item := range t.Items {
+			s.walk(item, visit)
+		}
+	case *ast.Map:
+		for _, entry := range t.Entries {
+			if s.rule == withMapKeys || !is[*ast.Var](entry.Key) {
+				s.walk(entry.Key, visit)
+			}
+			s.walk(entry.Value, visit)
+		}
+	}
+}
+
+func (s *scope) walkForm(f *ast.Form, visit func(*ast.Var)) {
+	if (f.Head == "all" || f.Head == "some") && len(f.Args) > 0 {
+		if v, ok := f.Args[0].(*ast.Var); ok {
+			if s.bound == nil {
+				s.bound = map[string]int{}
+			}
+			s.bound[v.Name]++
+			defer func() { s.bound[v.Name]-- }()
+		}
+	}
+	for _, arg := range f.Args {
+		s.walk(arg, visit)
+	}
+	for _, field := range f.Keys {
+		s.walk(field.Value, visit)
+	}
+}
+
+func holdsVariable(t ast.Term) bool {
+	found := false
+	ast.Walk(t, func(t ast.Term) bool {
+		found = found || is[*ast.Var](t)
+		return !found
+	})
+	return found
+}
