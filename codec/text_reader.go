@@ -32,13 +32,14 @@ func newTextDecoder(input window, rule startRule, c *config) *textDecoder {
 
 func (d *textDecoder) decode() (ast.Term, findings, error) {
 	d.lowerer.findings, d.lowerer.words = findings{}, wordExplainer{}
-	if err := d.frame(); err != nil {
-		if d.err != nil {
-			return nil, findings{}, d.err
-		}
-		if broken, ok := errors.AsType[*brokenTerm](err); ok {
-			return nil, findings{errors: d.explainBroken(broken)}, nil
-		}
+	err := d.frame()
+	if d.err != nil && (err != nil || len(d.tokens) == 1) { // a lone atom may have been cut short
+		return nil, findings{}, d.err
+	}
+	if broken, ok := errors.AsType[*brokenTerm](err); ok {
+		return nil, findings{errors: d.explainBroken(broken)}, nil
+	}
+	if err != nil {
 		return nil, findings{}, err
 	}
 	d.source = string(d.held()[:d.offset])
