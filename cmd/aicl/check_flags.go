@@ -1,0 +1,59 @@
+package main
+
+import (
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/validate"
+)
+
+func knownFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "known", Usage: "take `WORD[,WORD…]` as heads that need no def"}
+}
+
+func keysFlag() cli.Flag {
+	return &cli.StringFlag{Name: "keys", TakesFile: true, Usage: "verify signatures with the public keys in `FILE`"}
+}
+
+func nowFlag() cli.Flag {
+	return &cli.StringFlag{Name: "now", Usage: "hold deadlines against `INSTANT`, such as 2027-01-05T09:00Z, or the word now"}
+}
+
+// validateOptions returns what knownFlag and keysFlag ask of the validator.
+func validateOptions(c *cli.Context) (opts validate.Options, err error) {
+	opts.Known = commaList(c, "known")
+	if c.IsSet("keys") {
+		// An empty value, as from an unset shell variable, must not turn verification off.
+		if c.String("keys") == "" {
+			return opts, usagef("--keys needs the name of a keys file")
+		}
+		opts.Keys, err = sign.LoadKeys(c.String("keys"))
+	}
+	return opts, err
+}
+
+// nowOption returns the time of nowFlag, which is zero if it is not given.
+func nowOption(c *cli.Context) (time.Time, error) {
+	text := c.String("now")
+	switch {
+	case !c.IsSet("now"):
+		return time.Time{}, nil
+	case text == "now":
+		return time.Now(), nil
+	}
+	term, err := codec.ParseTerm(text, codec.From(codec.EncodingDense))
+	if instant, ok := term.(*ast.Instant); ok && err == nil {
+		return instant.Time, nil
+	}
+	return time.Time{}, usagef("--now takes a day, a time and an offset, such as 2027-01-05T09:00Z, not %q", text)
+}
+
+// commaList returns the words of a flag that may be repeated or hold several, split by commas.
+func commaList(c *cli.Context, flag string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice(flag), ","), ",", " "))
+}
