@@ -37,5 +37,5 @@ gofmt -w "$work"
 cd ..
 rm -f parser/aicl*.go parser/lexer_table.go
 cp "$work"/*.go parser/
-go run ./internal/lextable >"$work/table"
+go run ./internal/tools/lextable >"$work/table"
 cp "$work/table" parser/lexer_table.go

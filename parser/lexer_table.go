@@ -1,4 +1,4 @@
-// Code generated from AICLLexer.g4 by internal/lextable. DO NOT EDIT.
+// Code generated from AICLLexer.g4 by internal/tools/lextable. DO NOT EDIT.
 
 package parser
 

@@ -90,7 +90,7 @@ func classify(states []*state) (classOf [ascii]int, members []int) {
 func render(states []*state) []byte {
 	classOf, members := classify(states)
 	var out bytes.Buffer
-	out.WriteString("// Code generated from AICLLexer.g4 by internal/lextable. DO NOT EDIT.\n\npackage parser\n\n")
+	out.WriteString("// Code generated from AICLLexer.g4 by internal/tools/lextable. DO NOT EDIT.\n\npackage parser\n\n")
 	out.WriteString("// LexerState is a state of the lexer's automaton. State 0 is dead and state 1 is the start.\n")
 	out.WriteString("type LexerState struct {\nAccepts uint8 // a token type, or 0\nFinal bool // no character can follow\n")
 	fmt.Fprintf(&out, "Next [%d]uint16 // by character class\n}\n\n", len(members))

@@ -1,0 +1,4 @@
+// Command idle does nothing. It is the baseline for start-up time.
+package main
+
+func main() {}
