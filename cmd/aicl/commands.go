@@ -20,6 +20,8 @@ const (
 func commands() []*cli.Command {
 	return slices.Concat(
 		convertCommands(),
+		codebookCommands(),
+		tokenCommands(),
 		checkCommands(),
 		signCommands(),
 		aboutCommands(),

@@ -51,7 +51,7 @@ func printLines(c *cli.Context, encode encoder) error {
 }
 
 // convert writes each term of the command's files to out, with end after it.
-func convert(c *cli.Context, out io.Writer, encode encoder, end string) error {
+func convert(c *cli.Context, out io.Writer, encode encoder, end string, more ...codec.Option) error {
 	return eachInput(c, c.Args().Slice(), out, func(in *input) error {
 		var buffer []byte
 		return in.eachTerm(func(t ast.Term) (err error) {
@@ -61,7 +61,7 @@ func convert(c *cli.Context, out io.Writer, encode encoder, end string) error {
 			buffer = append(buffer, end...)
 			_, err = in.out.Write(buffer)
 			return err
-		})
+		}, more...)
 	})
 }
 

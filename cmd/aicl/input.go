@@ -28,6 +28,7 @@ const (
 func inputFlags(own ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "from", Usage: "read the input as `ENCODING`: text, dense, json or cbor", DefaultText: "by extension or content"},
+		codebookFlag(),
 	}, own...)
 }
 
@@ -37,7 +38,8 @@ func readOptions(c *cli.Context) ([]codec.Option, error) {
 	if err != nil {
 		return nil, usagef("--from: %w", err)
 	}
-	return []codec.Option{codec.From(encoding)}, nil
+	book, err := codebookOf(c)
+	return []codec.Option{codec.From(encoding), book.Unpacking()}, err
 }
 
 // An input is one file that a command reads, with the streams for what it has to say of it.
