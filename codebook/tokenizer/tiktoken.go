@@ -29,7 +29,7 @@ var (
 	// Encodings that differ only in their special tokens share a vocabulary.
 	encodings = []struct {
 		name string
-		load func() (vocabulary, error)
+		load func() (*vocabulary, error)
 	}{
 		{Default, lazily(Default, cl100kPattern)},
 		{"o200k_base", o200k},
@@ -41,29 +41,18 @@ var (
 	}
 )
 
-type vocabulary struct{ encoder *tiktoken.Tiktoken }
-
 // lazily builds the encoder from its parts, for tiktoken.GetEncoding downloads
 // unless a loader is set for the whole process, which is not a library's to do.
-func lazily(name, pattern string) func() (vocabulary, error) {
-	return sync.OnceValues(func() (vocabulary, error) {
+func lazily(name, pattern string) func() (*vocabulary, error) {
+	return sync.OnceValues(func() (*vocabulary, error) {
 		ranks, err := loader.NewOfflineLoader().LoadTiktokenBpe(name + ".tiktoken")
 		if err != nil {
-			return vocabulary{}, err
+			return nil, err
 		}
 		core, err := tiktoken.NewCoreBPE(ranks, nil, pattern)
 		if err != nil {
-			return vocabulary{}, err
+			return nil, err
 		}
-		return vocabulary{tiktoken.NewTiktoken(core, nil, nil)}, nil
+		return &vocabulary{encoder: tiktoken.NewTiktoken(core, nil, nil), counts: map[string]int{}}, nil
 	})
-}
-
-func (v vocabulary) count(text string) (tokens int) {
-	for text != "" {
-		n := nextSlice(text)
-		tokens += len(v.encoder.EncodeOrdinary(text[:n]))
-		text = text[n:]
-	}
-	return tokens
 }
