@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/inspect"
+	"github.com/aicl-go/aicl/validate"
+)
+
+// logFlags returns the flags of every command that inspects one log, and then its own.
+func logFlags(own ...cli.Flag) []cli.Flag { return inputFlags(own...) }
+
+// logArgument returns the log that a command names first, if it has no more than most arguments.
+func logArgument(c *cli.Context, most int) (string, error) {
+	if c.NArg() > most {
+		return "", usagef("%s takes %s, so %q is one too many", c.Command.Name, c.Command.ArgsUsage, c.Args().Get(most))
+	}
+	if c.NArg() == 0 {
+		return stdinArgument, nil
+	}
+	return c.Args().First(), nil
+}
+
+// A logReader passes the messages of a file, standard input or a stored conversation to use.
+// What is no message is reported and skipped, and fails the command only if nothing else is there.
+type logReader struct {
+	out  io.Writer                                 // where use's output goes, if it has any
+	use  func(m *ast.Message, out io.Writer) error // an error ends the reading
+	note func(diag.Diagnostic)                     // if set, is told of what is skipped too
+}
+
+func (r logReader) read(c *cli.Context, name string) error {
+	if r.out == nil {
+		r.out = io.Discard
+	}
+	return eachInput(c, []string{name}, r.out, r.readFile)
+}
+
+func (r logReader) readFile(in *input) error {
+	reader, messages := in.newReader(), 0
+	for term, err := range reader.Terms() {
+		skipped, isFault := errors.AsType[diag.List](err)
+		m, isMessage := ast.AsMessage(term)
+		switch {
+		case isFault:
+		case err != nil:
+			return err
+		case isMessage:
+			if err := r.use(m, in.out); err != nil {
+				return err
+			}
+			messages++
+			continue
+		default:
+			skipped = validate.Check([]ast.Term{term}, validate.Options{})
+		}
+		r.skip(in, reader, skipped)
+	}
+	if messages > 0 && in.faults > 0 {
+		in.faults = 0
+		_, _ = fmt.Fprintf(in.errOut, "aicl: the parts of %s with these errors are left out\n", in.name)
+	}
+	return nil
+}
+
+func (r logReader) skip(in *input, reader *codec.Reader, faults diag.List) {
+	for i := range faults {
+		if reader.Locate(&faults[i]); r.note != nil {
+			r.note(faults[i])
+		}
+	}
+	in.report(faults)
+}
+
+// loadLog reads the whole of a log.
+func loadLog(c *cli.Context, name string) (*inspect.Log, error) {
+	log := inspect.NewLog(validate.Options{})
+	return log, logReader{use: func(m *ast.Message, _ io.Writer) error {
+		log.Add(m)
+		return nil
+	}}.read(c, name)
+}
+
+func clockFlag() cli.Flag {
+	return &cli.StringFlag{Name: "now", DefaultText: "the clock", Usage: "take ages and deadlines at `INSTANT`, such as 2027-01-05T09:00Z"}
+}
+
+// clockOption returns the time of clockFlag.
+func clockOption(c *cli.Context) (time.Time, error) {
+	if !c.IsSet("now") || c.String("now") == "now" {
+		return time.Now().UTC().Truncate(time.Second), nil
+	}
+	return nowOption(c)
+}

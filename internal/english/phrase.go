@@ -1,0 +1,173 @@
+package english
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// An idiom is how a form with a known head and number of arguments is said.
+// A digit in braces stands for that argument.
+type idiom struct {
+	args int
+	text string
+}
+
+var idioms = map[string]idiom{
+	"=":         {2, "{0} equals {1}"},
+	"!=":        {2, "{0} differs from {1}"},
+	"<":         {2, "{0} is less than {1}"},
+	"<=":        {2, "{0} is at most {1}"},
+	">":         {2, "{0} is greater than {1}"},
+	">=":        {2, "{0} is at least {1}"},
+	"not":       {1, "it is not so that {0}"},
+	"if":        {2, "if {0} then {1}"},
+	"all":       {2, "for every {0}, {1}"},
+	"some":      {2, "for some {0}, {1}"},
+	"in":        {2, "{0} is in {1}"},
+	"count":     {2, "the count of {0} is {1}"},
+	"none":      {0, "none"},
+	"nl":        {2, "{1} in language {0}"},
+	"unk":       {1, "it does not know {0}"},
+	"amb":       {2, "{0} could mean any of {1}"},
+	"parse":     {1, "it cannot read {0}"},
+	"ref":       {1, "{0}"},
+	"status":    {2, "the status of {0} is {1}"},
+	"tokenizer": {1, "the tokenizer is {0}"},
+	"blob":      {1, "the attachment {0}"},
+
+	"coop:goal":        {1, "the goal {0}"},
+	"coop:plan":        {1, "the plan is {0}"},
+	"coop:task":        {2, "task {0} of skill {1}"},
+	"coop:from":        {1, "the result of task {0}"},
+	"coop:artifact":    {1, "artifact {0}"},
+	"coop:capability":  {1, "the skill {0} is on offer"},
+	"coop:interrupted": {0, "the work was interrupted"},
+}
+
+// phrase says t where nothing follows that could be taken for a part of it.
+func phrase(t ast.Term) string {
+	switch t := t.(type) {
+	case *ast.Form:
+		return form(t)
+	case *ast.List:
+		switch len(t.Items) {
+		case 0:
+			return "an empty list"
+		case 1:
+			return "a list of only " + operand(t.Items[0])
+		}
+		return Series(operands(t.Items), "and")
+	case *ast.Map:
+		return entries(t)
+	case *ast.Instant:
+		return Instant(t.Time)
+	case *ast.Duration:
+		return duration(t)
+	case ast.Atom:
+		return t.String()
+	}
+	return ""
+}
+
+// operand says t inside another phrase: in brackets, if its end would otherwise be in doubt.
+func operand(t ast.Term) string {
+	if _, ok := t.(ast.Atom); ok {
+		return phrase(t)
+	}
+	if f, ok := t.(*ast.Form); ok && len(f.Keys) == 0 && f.Conf == nil && (len(f.Args) == 0 || isEnglish(f) || isCitation(f)) {
+		return phrase(t)
+	}
+	return "(" + phrase(t) + ")"
+}
+
+func operands(terms []ast.Term) []string {
+	said := make([]string, len(terms))
+	for i, t := range terms {
+		said[i] = operand(t)
+	}
+	return said
+}
+
+func isCitation(f *ast.Form) bool { return f.Head == "ref" && len(f.Args) == 1 }
+
+func isEnglish(f *ast.Form) bool {
+	if f.Head != "nl" || len(f.Args) != 2 {
+		return false
+	}
+	language, ok := f.Args[0].(*ast.Symbol)
+	return ok && language.Name == "en"
+}
+
+func form(f *ast.Form) string {
+	said := application(f)
+	if len(f.Keys) > 0 {
+		keys := make([]string, len(f.Keys))
+		for i, field := range sorted(f.Keys) {
+			keys[i] = field.Key + ": " + phrase(field.Value)
+		}
+		said += " (" + strings.Join(keys, "; ") + ")"
+	}
+	if f.Conf != nil {
+		said += " " + confidence(f.Conf)
+	}
+	return said
+}
+
+// application says a form's head and arguments.
+func application(f *ast.Form) string {
+	if isEnglish(f) {
+		return operand(f.Args[1])
+	}
+	args := operands(f.Args)
+	if (f.Head == "and" || f.Head == "or") && len(args) > 1 {
+		return Series(args, f.Head)
+	}
+	known, ok := idioms[f.Head]
+	if !ok || known.args != len(args) {
+		return strings.Join(append([]string{f.Head}, args...), " ")
+	}
+	var pairs []string
+	for i, arg := range args {
+		pairs = append(pairs, "{"+strconv.Itoa(i)+"}", arg)
+	}
+	return strings.NewReplacer(pairs...).Replace(known.text)
+}
+
+func entries(m *ast.Map) string {
+	if len(m.Entries) == 0 {
+		return "an empty map"
+	}
+	said := make([]string, len(m.Entries))
+	for i, entry := range m.Entries {
+		said[i] = operand(entry.Key) + " is " + operand(entry.Value)
+	}
+	slices.Sort(said)
+	return Series(said, "and")
+}
+
+// sorted makes a sentence the same in every encoding, since the order of keys carries no meaning.
+func sorted(keys ast.Fields) ast.Fields {
+	return slices.SortedFunc(slices.Values(keys), func(a, b ast.Field) int { return strings.Compare(a.Key, b.Key) })
+}
+
+// Series joins items as in "a, b and c".
+func Series(items []string, conjunction string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	last := len(items) - 1
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+// Count returns "1 noun" or "n nouns".
+func Count(n int, noun string) string { return amount(strconv.Itoa(n), noun) }
+
+func amount(number, noun string) string {
+	if number != "1" {
+		noun += "s"
+	}
+	return number + " " + noun
+}

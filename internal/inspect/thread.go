@@ -1,0 +1,206 @@
+package inspect
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+const (
+	// MaxIndent is the deepest level that a tree indents; deeper lines show their level as a number.
+	MaxIndent = 16
+	// MaxLine is how many code points of a message a tree shows.
+	MaxLine = 400
+)
+
+// A Thread is an exchange (a message that answers nothing, and all replies
+// under it) with the exchanges that it cites or is cited by, and so on.
+type Thread struct {
+	Nodes []Node // in the order of printing
+	log   *Log
+}
+
+// A Node is a line of a thread.
+type Node struct {
+	N     int
+	Depth int
+	Last  bool // no sibling follows
+	Asked bool // it is a message that the thread was asked for
+	// Cites and CitedBy are set on the first message of an exchange that hangs
+	// under a message by a ref. One names the message of this exchange that the
+	// parent cites, the other the one that cites the parent.
+	Cites, CitedBy int
+}
+
+// links are a log's replies and refs, indexed by message, in both directions.
+type links struct {
+	root    []int // the first message of each one's exchange
+	replies [][]int
+	citedBy map[int][]int
+}
+
+func (l *Log) links() links {
+	k := links{root: make([]int, l.Len()+1), replies: make([][]int, l.Len()+1), citedBy: map[int][]int{}}
+	for n := 1; n <= l.Len(); n++ {
+		m := l.At(n)
+		if k.root[n] = n; m.ReplyTo != 0 {
+			k.root[n], k.replies[m.ReplyTo] = k.root[m.ReplyTo], append(k.replies[m.ReplyTo], n)
+		}
+		for _, cited := range m.Cites {
+			k.citedBy[cited] = append(k.citedBy[cited], n)
+		}
+	}
+	return k
+}
+
+// Threads returns the threads that the messages belong to, each once. A thread
+// starts at its earliest message, so it is the same tree for all of its members.
+func (l *Log) Threads(messages []int) []Thread {
+	k := l.links()
+	scouted, placed, asked := make([]bool, l.Len()+1), make([]bool, l.Len()+1), make([]bool, l.Len()+1)
+	for _, n := range messages {
+		asked[n] = true
+	}
+	var threads []Thread
+	for _, n := range messages {
+		if placed[k.root[n]] {
+			continue
+		}
+		earliest, size := n, 0
+		l.walk(k, k.root[n], scouted, func(node Node) { earliest, size = min(earliest, node.N), size+1 })
+		thread := Thread{Nodes: make([]Node, 0, size), log: l}
+		l.walk(k, earliest, placed, func(node Node) {
+			node.Asked = asked[node.N]
+			thread.Nodes = append(thread.Nodes, node)
+		})
+		threads = append(threads, thread)
+	}
+	return threads
+}
+
+// walk visits depth first from root, marking in taken each exchange that it enters.
+func (l *Log) walk(k links, root int, taken []bool, visit func(Node)) {
+	taken[root] = true
+	stack := []Node{{N: root, Last: true}}
+	for len(stack) > 0 {
+		node := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		visit(node)
+		first := len(stack)
+		hang := func(linked int, child Node) {
+			if child.N, child.Depth = k.root[linked], node.Depth+1; !taken[child.N] {
+				taken[child.N], stack = true, append(stack, child)
+			}
+		}
+		for _, cited := range l.details[node.N-1].Cites {
+			hang(cited, Node{Cites: cited})
+		}
+		for _, reply := range k.replies[node.N] {
+			stack = append(stack, Node{N: reply, Depth: node.Depth + 1})
+		}
+		for _, citing := range k.citedBy[node.N] {
+			hang(citing, Node{CitedBy: citing})
+		}
+		if children := stack[first:]; len(children) > 0 {
+			slices.Reverse(children)
+			children[0].Last = true
+		}
+	}
+}
+
+// IsFailure reports whether m is a fail or a refusal that was not withdrawn.
+func (m Message) IsFailure() bool { return (m.Act == ast.Fail || m.Act == ast.No) && !m.Retracted }
+
+// A Failure is a fail or a refusal with the message at the end of its chain of
+// :why (ref …). That is itself if it cites none.
+type Failure struct{ N, Cause int }
+
+// Failures returns, in the order of the log, the failures that no later one gives as its reason.
+func (l *Log) Failures() []Failure {
+	cause, passedOn := make([]int, l.Len()+1), make([]bool, l.Len()+1)
+	var failures []Failure
+	for n := 1; n <= l.Len(); n++ {
+		m := l.At(n)
+		if cause[n] = n; m.Because != 0 {
+			cause[n] = cause[m.Because]
+		}
+		if m.IsFailure() {
+			failures, passedOn[m.Because] = append(failures, Failure{n, cause[n]}), true
+		}
+	}
+	return slices.DeleteFunc(failures, func(f Failure) bool { return passedOn[f.N] })
+}
+
+// WriteThreads writes each thread as a tree, and under it the first cause of each failure in it that has one.
+func (l *Log) WriteThreads(w io.Writer, threads []Thread) error {
+	causes := map[int]int{}
+	for _, f := range l.Failures() {
+		if f.Cause != f.N {
+			causes[f.N] = f.Cause
+		}
+	}
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	for i, thread := range threads {
+		if i > 0 {
+			_ = out.WriteByte('\n')
+		}
+		thread.writeTree(out)
+		gap := "\n"
+		for _, node := range thread.Nodes {
+			if cause := causes[node.N]; cause != 0 {
+				_, _ = fmt.Fprintf(out, "%sfirst cause of #%s: %s\n", gap, l.At(node.N).ID, Clip(l.At(cause).Text, MaxLine))
+				gap = ""
+			}
+		}
+	}
+	return out.Flush()
+}
+
+func (t Thread) writeTree(out *bufio.Writer) {
+	var guides [MaxIndent + 1]string // what continues below the node at each depth
+	for _, node := range t.Nodes {
+		branch, guide := "├─ ", "│  "
+		if node.Last {
+			branch, guide = "└─ ", "   "
+		}
+		for depth := 1; depth < min(node.Depth, MaxIndent+1); depth++ {
+			_, _ = out.WriteString(guides[depth])
+		}
+		switch {
+		case node.Depth > MaxIndent:
+			_, _ = fmt.Fprintf(out, "[%d] ", node.Depth)
+		case node.Depth > 0:
+			_, _ = out.WriteString(branch)
+			guides[node.Depth] = guide
+		}
+		m := t.log.At(node.N)
+		_, _ = out.WriteString(Clip(m.Text, MaxLine))
+		if remarks := t.remarks(node, m); len(remarks) > 0 {
+			_, _ = out.WriteString("  ; " + strings.Join(remarks, ", "))
+		}
+		_ = out.WriteByte('\n')
+	}
+}
+
+func (t Thread) remarks(node Node, m Message) (remarks []string) {
+	if node.Cites != 0 {
+		remarks = append(remarks, "linked by a ref to #"+string(t.log.At(node.Cites).ID))
+	}
+	if node.CitedBy != 0 {
+		remarks = append(remarks, "linked by a ref in #"+string(t.log.At(node.CitedBy).ID))
+	}
+	switch {
+	case m.Retracted:
+		remarks = append(remarks, "retracted")
+	case m.Act.IsRequest() && !m.Closed:
+		remarks = append(remarks, "open")
+	}
+	if node.Asked {
+		remarks = append(remarks, "◀ this one")
+	}
+	return remarks
+}
