@@ -2,13 +2,12 @@ package coop
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"hash"
 	"io"
-	"strings"
 
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/sign"
 )
 
 const blobHashPrefix = "sha256:"
@@ -23,13 +22,12 @@ type BlobInfo struct {
 }
 
 func blobHashOf(sum hash.Hash) BlobHash {
-	return BlobHash(blobHashPrefix + hex.EncodeToString(sum.Sum(nil)))
+	return BlobHash(sign.Digest(sum.Sum(nil)).String())
 }
 
 // Check returns an error that wraps [ErrBadName] unless h is well formed.
 func (h BlobHash) Check() error {
-	digits, ok := strings.CutPrefix(string(h), blobHashPrefix)
-	if !ok || len(digits) != 2*sha256.Size || strings.Trim(digits, "0123456789abcdef") != "" {
+	if _, err := sign.ParseDigest(string(h)); err != nil {
 		return fmt.Errorf("%w %q: a blob's hash is sha256: and 64 lower-case hex digits", ErrBadName, diag.Shorten(string(h)))
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -142,8 +143,8 @@ type Event struct {
 
 // A Receipt says that a message is stored.
 type Receipt struct {
-	N        int // its position in the conversation, from 1
-	Warnings diag.List
+	N        int       // its position in the conversation, from 1
+	Warnings diag.List // a resend repeats them only if the bus still has them in memory
 }
 
 // The codes of the findings that only the door makes.
@@ -169,5 +170,5 @@ func (r *Refusal) Error() string {
 
 // Is reports whether target is [ErrTooLarge] and the message was refused for its size.
 func (r *Refusal) Is(target error) bool {
-	return target == ErrTooLarge && r.Findings.Has(CodeTooLarge)
+	return target == ErrTooLarge && (r.Findings.Has(CodeTooLarge) || r.Findings.Has(codec.CodeLimit))
 }

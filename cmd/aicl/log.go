@@ -1,0 +1,147 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/diag"
+)
+
+func logCommand() *cli.Command {
+	return &cli.Command{
+		Name: "log", Usage: "list the stored conversations, print one, or delete one", Category: categoryRun, ArgsUsage: "[CONV]",
+		Description: describe("A conversation is printed as canonical lines, which every other command reads.",
+			"aicl log", "aicl log demo | aicl check", "aicl log --relay http://127.0.0.1:8700 --follow demo", "aicl log --delete demo"),
+		Flags: busFlags(
+			&cli.BoolFlag{Name: "delete", Usage: "remove CONV and the blobs that only it names"},
+			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep printing as messages come, until Ctrl-C"},
+			&cli.IntFlag{Name: "after", Usage: "leave out the first `N` messages"},
+			&cli.StringFlag{Name: "format", Value: "text", Usage: "list in `FORMAT`: text, or json with an object for each conversation"},
+		),
+		Action: runLog,
+	}
+}
+
+func checkLogCall(c *cli.Context) error {
+	format, err := choice(c, "format", "text", "json")
+	prints := c.Bool("follow") || c.IsSet("after")
+	switch {
+	case c.NArg() > 1:
+		return usagef("log takes one conversation, not %d", c.NArg())
+	case c.NArg() == 0 && (prints || c.Bool("delete")):
+		return usagef("name the conversation; `aicl log` lists them")
+	case c.NArg() == 1 && format == "json":
+		return usagef("--format is for the list; for a conversation use `aicl log CONV | aicl json --lines`")
+	case prints && c.Bool("delete"):
+		return usagef("--delete goes with neither --follow nor --after")
+	case c.Int("after") < 0:
+		return usagef("--after is 0 or more, not %d", c.Int("after"))
+	case c.Bool("follow") && !c.IsSet("relay") && !c.IsSet("nats"):
+		return usagef("--follow needs --relay or --nats: nobody could write to a folder while it is followed")
+	case err == nil && c.NArg() == 1:
+		_, err = convName(c.Args().First())
+	}
+	return err
+}
+
+func runLog(c *cli.Context) error {
+	if err := checkLogCall(c); err != nil {
+		return err
+	}
+	bus, closeBus, err := openBus(c, busRequest{existing: true})
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	conv := coop.Conv(c.Args().First())
+	switch {
+	case conv == "":
+		return listConvs(c, bus)
+	case c.Bool("follow"):
+		return followConv(c, bus, conv)
+	case !c.Bool("delete"):
+		return printConv(c, bus, conv)
+	}
+	if err = bus.Delete(c.Context, conv); errors.Is(err, coop.ErrNotFound) {
+		return cmp.Or(requireConv(c, bus, conv), err)
+	}
+	return err
+}
+
+func listConvs(c *cli.Context, bus coop.Bus) error {
+	infos, err := bus.List(c.Context)
+	if err != nil {
+		return err
+	}
+	if c.String("format") == "json" {
+		return listConvsAsJSON(c.App.Writer, infos)
+	}
+	if len(infos) == 0 {
+		_, _ = fmt.Fprintln(c.App.ErrWriter, "no conversations")
+	}
+	table := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	for _, info := range infos {
+		noun := "messages"
+		if info.Len == 1 {
+			noun = "message"
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%d %s\n", diag.Printable(string(info.Conv)), info.Len, noun) // Flush reports a failure
+	}
+	return table.Flush()
+}
+
+func listConvsAsJSON(w io.Writer, infos []coop.ConvInfo) error {
+	type row struct {
+		Name     coop.Conv `json:"name"`
+		Messages int       `json:"messages"`
+	}
+	encoder := json.NewEncoder(w)
+	for _, info := range infos {
+		if err := encoder.Encode(row{info.Conv, info.Len}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printConv(c *cli.Context, bus coop.Bus, conv coop.Conv) error {
+	out, printed := bufio.NewWriterSize(c.App.Writer, outputBuffer), false
+	for entry, err := range bus.Read(c.Context, conv, c.Int("after")) {
+		if err == nil {
+			_, err = fmt.Fprintln(out, entry.Text)
+		}
+		if err != nil {
+			return cmp.Or(out.Flush(), err)
+		}
+		printed = true
+	}
+	if !printed {
+		return requireConv(c, bus, conv)
+	}
+	return out.Flush()
+}
+
+func followConv(c *cli.Context, bus coop.Bus, conv coop.Conv) error {
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	for entry, err := range bus.Follow(ctx, conv, c.Int("after")) {
+		if err == nil {
+			_, err = fmt.Fprintln(c.App.Writer, entry.Text)
+		}
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/relay"
+)
+
+// maxSkew keeps --skew within a time.Duration.
+const maxSkew = 100 * 365 * 24 * time.Hour
+
+func busCommands() []*cli.Command { return []*cli.Command{relayCommand(), logCommand()} }
+
+func relayCommand() *cli.Command {
+	return &cli.Command{
+		Name: "relay", Usage: "serve conversations over HTTP, checking every message", Category: categoryRun,
+		Description: describe("It prints its address once it is ready, and runs until Ctrl-C. Beyond loopback it needs a token.",
+			"aicl relay --known temp,rain", "aicl relay --host 0.0.0.0 --token-file token --nats nats://n1,nats://n2"),
+		Flags: storeFlags(
+			&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`"},
+			&cli.IntFlag{Name: "port", Value: 8700, Usage: "listen on `PORT`; 0 takes a free one"},
+			knownFlag(), keysFlag(),
+			&cli.Float64Flag{Name: "skew", Value: 300, Usage: "refuse a message whose :at is more than `SECONDS` off; 0 takes any"},
+			tokenFlag(),
+			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer requests for the host `NAME[,NAME…]`"},
+			&cli.IntFlag{Name: "max-connections", Value: relay.DefaultMaxConnections, Usage: "keep at most `N` connections open"},
+		),
+		Action: runRelay,
+	}
+}
+
+func relayOptions(c *cli.Context) (opts relay.Options, door coop.BusOptions, err error) {
+	skew, port := c.Float64("skew"), c.Int("port")
+	opts = relay.Options{Hosts: append(commaList(c, "allow-host"), c.String("host")), MaxConnections: c.Int("max-connections"), Logger: warningLog(c)}
+	switch {
+	case c.NArg() > 0:
+		return opts, door, usagef("relay takes flags only, not %q", c.Args().First())
+	case port < 0 || port > math.MaxUint16:
+		return opts, door, usagef("--port is from 0 to %d, not %d", math.MaxUint16, port)
+	case skew < 0 || math.IsNaN(skew):
+		return opts, door, usagef("--skew is 0 or more seconds, not %g", skew)
+	case opts.MaxConnections < 1:
+		return opts, door, usagef("--max-connections is 1 at least, not %d", opts.MaxConnections)
+	}
+	if opts.Token, err = relayToken(c); err != nil {
+		return opts, door, err
+	}
+	if name, err := os.Hostname(); err == nil && opts.Token != "" {
+		opts.Hosts = append(opts.Hosts, name)
+	}
+	opts.Check, err = validateOptions(c)
+	door = coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys, Skew: time.Duration(min(skew, maxSkew.Seconds()) * float64(time.Second))}
+	return opts, door, err
+}
+
+// listen opens the relay's port, unless opts may not serve there.
+func listen(c *cli.Context, opts relay.Options) (*net.TCPListener, error) {
+	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(c.String("host"), strconv.Itoa(c.Int("port"))))
+	if err != nil {
+		return nil, fmt.Errorf("--host: %w", err)
+	}
+	if err := opts.CheckAccess(address); err != nil {
+		return nil, usagef("%w; give one with --token-file FILE", err)
+	}
+	network := "tcp"
+	if address.IP.To4() != nil {
+		network = "tcp4" // or 0.0.0.0 would open IPv6 too
+	}
+	listener, err := net.ListenTCP(network, address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use; name another --port, or 0 for any", address)
+	}
+	return listener, err
+}
+
+func runRelay(c *cli.Context) error {
+	opts, door, err := relayOptions(c)
+	if err = cmp.Or(err, checkStoreFlags(c)); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills
+	c.Context = ctx
+	listener, err := listen(c, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // Serve has, if it got so far
+	url := "http://" + listener.Addr().String()
+	bus, closeBus, err := openBus(c, busRequest{door: door, relayURL: url})
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	if _, err := fmt.Fprintf(c.App.Writer, "AICL relay listening on %s\n", url); err != nil {
+		return err
+	}
+	return relay.Serve(ctx, listener, bus, opts)
+}
