@@ -36,11 +36,12 @@ type bracket struct {
 	awaitsValue          bool // a keyword came last
 }
 
-// A restart is a "(" in column 1 inside a term: where to go on if the term is never closed.
+// A restart is the first "(" in column 1 inside a term: where to go on if the term is never closed.
 type restart struct {
-	found, isMessage     bool
-	index                int // in tokens
-	innermost, outermost int // the brackets that were open there
+	found     bool
+	certain   bool // a message has opened in column 1, so any fault in the brackets is blamed on this term
+	index     int  // in tokens
+	innermost int  // the bracket that was open there
 }
 
 // frame collects the tokens of the next term. It returns io.EOF at the end, and
@@ -116,9 +117,8 @@ func (f *framer) add(t token) error {
 	if t.kind.opens() {
 		return f.push(t)
 	}
-	if len(f.open) > 1 && !f.restart.isMessage && f.opensMessageInColumnOne() {
-		f.markRestart(len(f.tokens)-3, len(f.open)-2, true)
-		if f.eager {
+	if f.restart.found && f.opensMessageInColumnOne() {
+		if f.restart.certain = true; f.eager {
 			return f.unclosed("")
 		}
 	}
@@ -127,7 +127,7 @@ func (f *framer) add(t token) error {
 
 func (f *framer) push(t token) error {
 	if len(f.open) > 0 && !f.restart.found && t.kind == parser.AICLLexerLPAREN && t.pos.Column == 1 {
-		f.markRestart(len(f.tokens)-1, len(f.open)-1, false)
+		f.restart = restart{found: true, index: len(f.tokens) - 1, innermost: f.open[len(f.open)-1].index}
 	}
 	if len(f.open) == MaxDepth {
 		return f.overLimit(tooDeep, t)
@@ -146,10 +146,6 @@ func (f *framer) close(t token) error {
 	}
 	f.open = f.open[:len(f.open)-1]
 	return nil
-}
-
-func (f *framer) markRestart(index, depth int, isMessage bool) {
-	f.restart = restart{found: true, isMessage: isMessage, index: index, innermost: f.open[depth].index, outermost: f.open[0].index}
 }
 
 // opensMessageInColumnOne reports whether the last three tokens are "(" in column 1, an act and a part of a header.

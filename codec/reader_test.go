@@ -43,7 +43,7 @@ func TestReadingGoesOnAfterAFault(t *testing.T) {
 	const end = "(end #a.9 @a>@b)"
 	for input, want := range map[string]string{
 		"(f (g 1)\n" + end:                               "syntax@1:1 " + end,
-		"(f [1\n(g)\n" + end:                             "syntax@1:4 " + end,
+		"(f [1\n(g)\n" + end:                             "syntax@1:4 (g) " + end,
 		"(f 1,5\n(h)\n(i":                                "syntax@1:1 syntax@1:4 (h) incomplete@3:1",
 		"(f\n(g)\n)":                                     "(f (g))",
 		"(f [1) x)\n" + end:                              "syntax@1:6 " + end,

@@ -45,8 +45,8 @@ func (f *framer) unclosed(within string) error {
 	opener, next := f.tokens[f.restart.innermost], f.tokens[f.restart.index]
 	_, closer := opener.kind.closer()
 	var notes []diag.Note
-	if f.restart.outermost != f.restart.innermost {
-		notes = append(notes, diag.Note{Place: f.place(f.tokens[f.restart.outermost]), Text: "this is still open too"})
+	if f.restart.innermost > 0 {
+		notes = append(notes, diag.Note{Place: f.place(f.tokens[0]), Text: "this is still open too"})
 	}
 	notes = append(notes, diag.Note{Place: f.place(next), Text: "the next term starts here"})
 	problem := &fault{CodeSyntax, fmt.Sprintf("this `%s` is not closed%s", f.text(opener), within),
@@ -79,7 +79,7 @@ func (f *framer) endedEarly(end token) error {
 }
 
 func (f *framer) overLimit(limit *fault, t token) error {
-	if f.restart.isMessage {
+	if f.restart.certain {
 		return f.unclosed(" before a limit is reached (" + limit.text + ")")
 	}
 	err := f.broken(limit, t, 0)
@@ -93,7 +93,7 @@ func (f *framer) strayCloser(t token) error {
 }
 
 func (f *framer) wrongCloser(opener, t token) error {
-	if f.restart.isMessage {
+	if f.restart.certain {
 		return f.unclosed("")
 	}
 	_, closer := opener.kind.closer()
@@ -114,7 +114,7 @@ func (f *framer) badString(t token) error {
 		f.watchForDense(t)
 		return nil
 	}
-	if f.restart.isMessage {
+	if f.restart.certain {
 		return f.unclosed("")
 	}
 	problem := &fault{CodeSyntax, "this string is not closed on its line", "add the closing `\"`; inside a string, write a line break as \\n and a quote as \\\""}

@@ -54,7 +54,7 @@ var habits = sync.OnceValue(func() []habit {
 		{`^:$`, "`:` stands alone", "a key is one word, such as :unit, and a map has no colons: {key value}"},
 		{`^[@#$^]$`, "`WORD` has no name after it", "write the name without a space, as in WORDa"},
 		{`^\?(\w+)$`, "`WORD` is not a variable", "write $$$1"},
-		{`^([A-Za-z_][\w-]*)=([^=].*)?$`, "`WORD` is not a key with its value", "write :$1 $2"},
+		{`^:?([A-Za-z_][\w-]*)=([^=].*)?$`, "`WORD` is not a key with its value", "write :$1 $2"},
 		{`^(==|===|<>|=<|&&|\|\||!|[-+*/&|])$`, "`WORD` is not an operator of AICL", "there are = != < <= > >=, and the forms (and …), (or …) and (not …)"},
 		{`^[€£¥₹]\d|^[\d.]+[€£¥₹$]$|^-\$\d`, "`WORD` has a currency sign", "write the code after the amount, as in 4.50EUR"},
 		{`^([+-]?[\d.]+)[°º]([CF])$`, "the unit of `WORD` is not ASCII", "write $1$2"},
