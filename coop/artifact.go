@@ -1,0 +1,131 @@
+package coop
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// MaxInlineBytes is the most content that an artifact carries in its message.
+// More is stored as a blob.
+const MaxInlineBytes = 16 << 10
+
+// An Artifact is what a task made:
+// (coop:artifact ID :type T :task ID [:content "…"] [:data (blob …)] [:uri "…"] [:mime "…"] [:hash "sha256:…"]).
+//
+// A specialist sets Content or Data, and may leave ID, Task and Type to the runtime.
+type Artifact struct {
+	ID      string
+	Type    string // such as text, image or code
+	Task    TaskID
+	Content string
+	Data    *BlobInfo // bytes on the bus, in place of Content
+	URI     string    // a hint for people; the runtime never opens it
+	MIME    string
+	Hash    BlobHash // of the bytes, if the sender gave one
+}
+
+// Form returns a as a term.
+func (a Artifact) Form() *ast.Form {
+	f := ast.NewForm(headArtifact, wordOrString(a.ID)).With("type", wordOrString(a.Type)).With("task", wordOrString(string(a.Task)))
+	switch {
+	case a.Data != nil:
+		blob := ast.NewForm("blob", ast.Sym(string(a.Data.Hash))).With("bytes", ast.Int(a.Data.Size))
+		if a.MIME != "" {
+			blob = blob.With("media", ast.Str(a.MIME))
+		}
+		f = f.With("data", blob)
+	case a.HasBytes():
+		f = f.With("content", ast.Str(a.Content))
+	}
+	for _, key := range [...][2]string{{ast.KeyURI, a.URI}, {"mime", a.MIME}, {"hash", string(a.Hash)}} {
+		if key[1] != "" {
+			f = f.With(key[0], ast.Str(key[1]))
+		}
+	}
+	return f
+}
+
+// ParseArtifact reads a coop:artifact form, and ignores keys that it does not
+// know. Its error is a [diag.List] of all faults.
+func ParseArtifact(t ast.Term) (Artifact, error) {
+	r := readForm(t, headArtifact, 1, `(coop:artifact a1 :type text :task t1 :content "…")`)
+	word := func(t ast.Term) string {
+		if t == nil {
+			return ""
+		}
+		if _, ok := t.(ast.Atom); !ok {
+			r.fault(t.Position(), brief(t)+" is no single word", "")
+		}
+		return plainText(t)
+	}
+	a := Artifact{
+		ID: word(r.arg(0)), Type: word(r.form.Keys.Get("type")), Task: TaskID(word(r.form.Keys.Get("task"))),
+		Content: r.text("content"), URI: r.text(ast.KeyURI), MIME: r.text("mime"), Hash: BlobHash(word(r.form.Keys.Get("hash"))),
+	}
+	if data := r.form.Keys.Get("data"); data != nil {
+		blob := readForm(data, "blob", 1, "(blob sha256:… :bytes N)")
+		a.Data = &BlobInfo{Hash: BlobHash(blob.symbol(blob.arg(0), "a blob's hash"))}
+		if size := keyAs[*ast.Number](blob, "bytes", "a number"); size != nil {
+			a.Data.Size, _ = size.Int64()
+		}
+		if media := blob.text("media"); a.MIME == "" {
+			a.MIME = media
+		}
+		r.faults = append(r.faults, blob.faults...)
+	}
+	return a, r.err()
+}
+
+// HasBytes reports whether a can be opened: it is not a URI alone.
+func (a Artifact) HasBytes() bool { return a.Data != nil || a.Content != "" || a.URI == "" }
+
+// Open returns the artifact's bytes, from its message or from bus. If they do
+// not have their hash, reading ends with [ErrCorrupt].
+func (a Artifact) Open(ctx context.Context, bus Bus) (bytes io.ReadCloser, err error) {
+	switch {
+	case !a.HasBytes():
+		return nil, fmt.Errorf("artifact %s has only a URI, which is never opened: %w", a.ID, ErrNotFound)
+	case a.Data == nil:
+		bytes = io.NopCloser(strings.NewReader(a.Content))
+	default:
+		if bytes, err = bus.GetBlob(ctx, a.Data.Hash); err != nil {
+			return nil, fmt.Errorf("artifact %s: %w", a.ID, err)
+		}
+	}
+	if a.Hash.Check() == nil {
+		bytes = a.Hash.Verify(bytes)
+	}
+	return bytes, nil
+}
+
+// finished returns a as it travels in the done of task.
+func (a Artifact) finished(ctx context.Context, bus Bus, task TaskID) (Artifact, error) {
+	a.Task = task
+	if a.ID == "" {
+		a.ID = string(task) + "-out"
+	}
+	if a.Type == "" {
+		if a.Type = "text"; a.Data != nil {
+			a.Type = "file"
+		}
+	}
+	if a.Data == nil && a.Hash != "" { // a hash that a model made up must not spoil good content
+		sum := sha256.New()
+		sum.Write([]byte(a.Content))
+		a.Hash = blobHashOf(sum)
+	}
+	if a.Data == nil && (len(a.Content) > MaxInlineBytes || !utf8.ValidString(a.Content)) {
+		info, err := bus.PutBlob(ctx, strings.NewReader(a.Content))
+		if err != nil {
+			return a, fmt.Errorf("cannot store the artifact: %w", err)
+		}
+		a.Data, a.Content = &info, ""
+	}
+	return a, nil
+}

@@ -1,0 +1,227 @@
+package coop
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// A hubState is all that a hub's decision depends on: its settings, a
+// conversation with its time, and who can do what. Deciding changes nothing and
+// waits for nothing, so recovery after a crash is an ordinary decision.
+type hubState struct {
+	*Hub
+	c     *Conversation
+	known []Capability // the preferred first
+	phase phase
+}
+
+func (h hubState) decide() (d decision) {
+	h.retractOrphans(&d)
+	for _, request := range h.c.awaiting() {
+		if request.Act == ast.Do && request.To == h.c.self && soleForm(request.Message, headGoal) != nil {
+			h.pursue(&d, h.c.attempt(request))
+		} else {
+			d.answerOther(h.c, request, h.known, true)
+		}
+	}
+	return d
+}
+
+// retractOrphans withdraws the open tasks of goals that are closed.
+func (h hubState) retractOrphans(d *decision) {
+	for _, request := range h.c.log.Open() {
+		do := h.c.posts[request.N-1]
+		if do.From != h.c.self || citedID(do.Keys.Get(keyGoal)) == "" {
+			continue
+		}
+		var why ast.Term = ast.NewForm(headCancelled)
+		if goal := do.goal; goal != nil && h.c.isOpen(goal) {
+			continue
+		} else if goal != nil {
+			if closer := cmp.Or(h.c.reply(goal, goal.From, ast.Retract), h.c.reply(goal, goal.To, ast.Done, ast.Fail)); closer != nil {
+				why = ast.RefTo(closer.ID)
+			}
+		}
+		d.say(do, retraction(do, why))
+	}
+}
+
+func (h hubState) pursue(d *decision, a *attempt) {
+	goal, err := ParseGoal(a.goal.Body[0])
+	objection := h.c.screenStrictly(a.goal)
+	if objection == nil && err != nil {
+		objection = Refusef("%s", findingsInWords(err))
+	}
+	clock := h.clockOf(a, goal)
+	if objection == nil {
+		objection = h.verdict(a, clock)
+	}
+	switch {
+	case objection != nil:
+		h.abandon(d, a, objection)
+		return
+	case a.steps == nil:
+		h.plan(d, a, goal)
+	case a.isComplete():
+		artifacts := ast.NewList()
+		for _, s := range a.steps {
+			artifacts.Items = append(artifacts.Items, s.artifact)
+		}
+		d.say(a.goal, a.goal.Reply(ast.Done, "", artifacts))
+	default:
+		h.delegate(d, a, clock)
+	}
+	d.wakeAfter(clock.end())
+	for _, do := range a.running() {
+		by, _ := do.Deadline()
+		d.wakeAfter(by)
+	}
+}
+
+func (a *attempt) isComplete() bool {
+	return a.steps != nil && !slices.ContainsFunc(a.steps, func(s *step) bool { return s.artifact == nil })
+}
+
+// A goalClock holds the times by which a goal must end. A zero one does not apply.
+type goalClock struct {
+	by       time.Time // the do's :by, after which a done is refused
+	deadline time.Time // the goal's :deadline
+	limit    time.Time // the end of the hub's budget
+	planned  time.Time // the end of the planner's time, while there is no plan
+}
+
+func (h hubState) clockOf(a *attempt, goal Goal) goalClock {
+	clock := goalClock{deadline: goal.Deadline}
+	clock.by, _ = a.goal.Deadline()
+	started := a.goal.seen
+	if a.ok != nil {
+		started = a.ok.sentAt()
+	}
+	if h.Limits.Time > 0 {
+		clock.limit = started.Add(h.Limits.Time).Truncate(time.Microsecond) // as in a :by
+	}
+	if a.steps == nil && a.goal.result == nil {
+		clock.planned = a.goal.seen.Add(DefaultTimeout)
+	}
+	return clock
+}
+
+func (g goalClock) end() time.Time {
+	return sooner(sooner(g.by, g.deadline), sooner(g.limit, g.planned))
+}
+
+// verdict returns why the goal must fail now, or nil.
+func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
+	var first *post
+	for _, s := range a.steps {
+		if setback := a.setback(s); setback != nil && (first == nil || setback.n < first.n) {
+			first = setback
+		}
+	}
+	if first != nil {
+		return failureAfter(first)
+	}
+	due, late := clock.end(), TaskID("goal")
+	if a.isComplete() {
+		due = clock.by // the work was done in time
+	}
+	for _, do := range a.running() {
+		if by, ok := do.Deadline(); ok && sooner(by, due).Equal(by) {
+			due, late = by, taskIDOf(do)
+		}
+	}
+	switch expired := !due.IsZero() && h.c.now.After(due); {
+	case expired && due.Equal(clock.limit):
+		return overLimit("time", ast.Span(h.Limits.Time))
+	case expired:
+		return overdue(late)
+	case h.messagesLeft(a) <= 0:
+		return overLimit("messages", ast.Int(int64(cmp.Or(h.Limits.Messages, DefaultMaxMessages))))
+	}
+	return nil
+}
+
+func (h hubState) messagesLeft(a *attempt) int {
+	return cmp.Or(h.Limits.Messages, DefaultMaxMessages) - (len(h.c.posts) - a.goal.n + 1)
+}
+
+// abandon retracts the running tasks and then closes the goal, so that a closed
+// goal leaves nothing open. Each retract carries the failure, for a hub that
+// takes over half-way. The earliest deadline goes first: if that task turns out
+// to be done after all, nothing has been given up.
+func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
+	running := a.running()
+	slices.SortStableFunc(running, func(x, y *post) int {
+		byX, _ := x.Deadline()
+		byY, _ := y.Deadline()
+		return byX.Compare(byY)
+	})
+	for _, do := range running {
+		d.say(a.goal, retraction(do, f.Why).With(ast.KeyCode, ast.Sym(string(f.asFail().Code))))
+	}
+	d.refuse(h.c, a.goal, f)
+}
+
+// plan has the goal planned before it is taken on, so that it can still be refused.
+func (h hubState) plan(d *decision, a *attempt, goal Goal) {
+	request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(h.known), Conv: h.c.name, Message: a.goal.Message}
+	switch result := a.goal.result; {
+	case result == nil && h.phase == serving:
+		for earlier := a.goal.earlier; earlier != nil && request.Earlier == nil; earlier = earlier.earlier {
+			if plan := h.c.planOf(earlier); plan != nil {
+				request.Earlier = new(Recipe{Plan: *plan}.For("")) // a copy
+			}
+		}
+		d.run(a.goal, func(ctx context.Context) jobResult { return h.makePlan(ctx, request) })
+	case result == nil:
+	case result.failure != nil:
+		d.refuse(h.c, a.goal, result.failure)
+	case a.ok == nil:
+		d.say(a.goal, a.goal.Reply(ast.Ok, ""))
+	default:
+		d.say(a.goal, a.goal.Reply(ast.Tell, "", result.plan.Form()))
+	}
+}
+
+func (h *Hub) makePlan(ctx context.Context, request PlanRequest) jobResult {
+	skills := request.Skills()
+	plan, err := h.Planner.Plan(ctx, request)
+	if err != nil {
+		return jobResult{failure: failureFrom(err)}
+	}
+	findings := plan.Check(skills, h.Options.Known...)
+	if len(findings) == 0 {
+		return jobResult{plan: plan}
+	}
+	for _, task := range plan.Tasks {
+		if _, isWord := wordOrString(string(task.Skill)).(*ast.Symbol); isWord && !slices.Contains(skills, task.Skill) {
+			return jobResult{failure: &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}}
+		}
+	}
+	return jobResult{failure: Failf(ast.FailInternal, "the plan cannot run: %s", findingsInWords(findings))}
+}
+
+// delegate sends every task whose needs are met.
+func (h hubState) delegate(d *decision, a *attempt, clock goalClock) {
+	var orders []*ast.Message
+	for _, s := range a.steps {
+		if !a.isReady(s) || len(orders) == h.messagesLeft(a) {
+			continue
+		}
+		i := slices.IndexFunc(h.known, func(c Capability) bool { return c.Skill == s.Skill && c.Agent != h.c.self })
+		if i < 0 {
+			h.abandon(d, a, &Failure{Act: ast.Fail, Code: ast.FailUnsupported, Why: unknownWord(string(s.Skill))})
+			return
+		}
+		by := sooner(clock.end(), h.c.now.Add(cmp.Or(h.known[i].Timeout, DefaultTimeout)))
+		do := besides(a.goal.Message, ast.Do, h.known[i].Agent, a.order(s))
+		orders = append(orders, do.With(ast.KeyBy, ast.Time(by)).With(keyGoal, ast.RefTo(a.goal.ID)))
+	}
+	for _, do := range orders {
+		d.say(a.goal, do)
+	}
+}

@@ -1,0 +1,98 @@
+package coop
+
+import (
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// screen returns why no agent can serve request, or nil.
+func (c *Conversation) screen(request *post) *Failure {
+	if request.blocked != nil {
+		return request.blocked
+	}
+	if request.forged {
+		return Refusef("#%s does not carry the signature of @%s", request.ID, request.From)
+	}
+	if heads := c.log.Unresolved(request.Message); len(heads) > 0 && request.Act != ast.Def {
+		return AskBack(unknownWord(heads[0]))
+	}
+	return nil
+}
+
+// screenStrictly is screen for the built-in agents, which cannot keep to a budget or test a condition.
+func (c *Conversation) screenStrictly(request *post) *Failure {
+	if f := c.screen(request); f != nil {
+		return f
+	}
+	for _, key := range []string{"budget", ast.KeyIf} {
+		inBody := slices.ContainsFunc(request.Body, func(t ast.Term) bool {
+			f, ok := t.(*ast.Form)
+			return ok && f.Keys.Get(key) != nil
+		})
+		if inBody || request.Keys.Get(key) != nil {
+			return Refusef("@%s cannot enforce :%s", c.self, key)
+		}
+	}
+	return nil
+}
+
+// refuse closes request with f, or with a fail if it is too late for anything else.
+func (d *decision) refuse(c *Conversation, request *post, f *Failure) {
+	if c.reply(request, c.self, ast.Ok) != nil {
+		f = f.asFail()
+	}
+	d.answer(request, f)
+}
+
+// answerOther deals with a request that is not the agent's trade. Of those to
+// everyone, it answers only an ask about capabilities, and only if it has one
+// that fits or speaks for all.
+func (d *decision) answerOther(c *Conversation, request *post, capabilities []Capability, forAll bool) {
+	pattern, objection := soleForm(request.Message, headCapability), c.screenStrictly(request)
+	asksForSkills := request.Act == ast.Ask && pattern != nil && objection == nil
+	switch {
+	case asksForSkills:
+		if answer, found := answerPattern(pattern, capabilities); found || forAll || request.To == c.self {
+			d.say(request, request.Reply(ast.Tell, "", answer))
+		}
+	case request.To == ast.Everyone:
+	case objection != nil:
+		d.refuse(c, request, objection)
+	case request.Act == ast.Why:
+		d.say(request, request.Reply(ast.Tell, "", ast.RefTo(request.ReplyTo)).With(ast.KeySrc, c.evidence(request)))
+	default:
+		if answer := c.answerStatus(request); answer != nil {
+			d.say(request, request.Reply(ast.Tell, "", answer))
+		} else {
+			d.refuse(c, request, Refusef("@%s cannot serve this %s", c.self, request.Act))
+		}
+	}
+}
+
+func (c *Conversation) evidence(why *post) ast.Term {
+	if questioned := c.cited(why.Message, why.ReplyTo); questioned != nil && citedID(questioned.Keys.Get(ast.KeyWhy)) != "" {
+		return questioned.Keys.Get(ast.KeyWhy)
+	}
+	return ast.NewForm("none")
+}
+
+// answerStatus returns the answer to (ask (status (ref #id) $s)), or nil if request is not that.
+func (c *Conversation) answerStatus(request *post) ast.Term {
+	f := soleForm(request.Message, "status")
+	if request.Act != ast.Ask || f == nil || len(f.Args) != 2 {
+		return nil
+	}
+	status := "unknown"
+	switch about := c.cited(request.Message, citedID(f.Args[0])); {
+	case about == nil || !about.Act.IsRequest():
+	case c.isOpen(about):
+		status = "pending"
+	case c.isRetracted(about) || c.reply(about, about.To, ast.Fail, ast.No, ast.Rej, ast.Clar) != nil:
+		status = "failed"
+	default:
+		status = "done"
+	}
+	answer, _ := answerRows(f.Args[1], []ast.Term{ast.Sym(status)})
+	return answer
+}

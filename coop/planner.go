@@ -1,0 +1,106 @@
+package coop
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// A Planner turns a goal into a plan. The hub checks what it returns with
+// [Plan.Check]. To refuse or fail in a way of its choice, it returns a [*Failure].
+// It may be called for several goals at once, and again for the same goal
+// after a crash; ctx ends when the goal does.
+type Planner interface {
+	Plan(ctx context.Context, request PlanRequest) (Plan, error)
+}
+
+// A PlanRequest is what a planner is given.
+type PlanRequest struct {
+	Goal         Goal
+	Capabilities []Capability // one for each skill, sorted by skill
+	Conv         Conv
+	Message      *ast.Message // the do that carries the goal
+	Earlier      *Plan        // if the goal is a retry, the latest plan that it had
+}
+
+// Skills returns the skills that a plan can use.
+func (r PlanRequest) Skills() []Skill {
+	skills := make([]Skill, len(r.Capabilities))
+	for i, c := range r.Capabilities {
+		skills[i] = c.Skill
+	}
+	return skills
+}
+
+// A PlannerFunc is a function as a [Planner].
+type PlannerFunc func(ctx context.Context, request PlanRequest) (Plan, error)
+
+// Plan calls f.
+func (f PlannerFunc) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
+	return f(ctx, request)
+}
+
+// A Recipe is a plan for the goals that hold one of some words.
+type Recipe struct {
+	// Match holds text to look for anywhere in the goal, in any case. With none, every goal matches.
+	Match []string
+	// Plan may hold the variable $goal among its inputs, for the goal's text.
+	Plan Plan
+}
+
+// For returns the recipe's plan for a goal with that text.
+func (r Recipe) For(goal string) Plan {
+	plan := Plan{Pos: r.Plan.Pos, Tasks: make([]Task, len(r.Plan.Tasks))}
+	for i, task := range r.Plan.Tasks {
+		plan.Tasks[i] = task.replacing(func(t ast.Term) ast.Term {
+			if v, ok := t.(*ast.Var); ok && v.Name == "goal" {
+				return &ast.String{Pos: v.Pos, Value: goal}
+			}
+			return nil
+		})
+	}
+	return plan
+}
+
+func (r Recipe) matches(goal string) bool {
+	fold := func(s string) string { return cases.Fold().String(norm.NFKC.String(s)) }
+	goal = fold(goal)
+	for _, word := range r.Match {
+		if strings.Contains(goal, fold(word)) {
+			return true
+		}
+	}
+	return len(r.Match) == 0
+}
+
+// Recipes is the [Planner] that takes the first recipe that matches.
+type Recipes struct {
+	List []Recipe
+	// Otherwise plans the other goals; if nil, they are refused. It is not
+	// asked again for a retry that has a plan, so that finished work is kept.
+	Otherwise Planner
+}
+
+// Plan implements [Planner].
+func (r Recipes) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
+	var words []string
+	for _, recipe := range r.List {
+		if recipe.matches(request.Goal.Text) {
+			return recipe.For(request.Goal.Text), nil
+		}
+		words = append(words, recipe.Match...)
+	}
+	switch {
+	case r.Otherwise == nil && len(words) == 0:
+		return Plan{}, Refusef("the hub has no recipe and no planner")
+	case r.Otherwise == nil:
+		return Plan{}, Refusef("no recipe matches the goal; the recipes' words are: %s", strings.Join(words, ", "))
+	case request.Earlier != nil && len(request.Earlier.Check(request.Skills())) == 0:
+		return *request.Earlier, nil
+	}
+	return r.Otherwise.Plan(ctx, request)
+}

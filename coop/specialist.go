@@ -1,0 +1,206 @@
+package coop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+const (
+	// DefaultTimeout is how long a task may take if its agent sets no limit.
+	DefaultTimeout = 10 * time.Minute
+	// DefaultParallel is how many tasks a specialist works on at once if it sets no limit.
+	DefaultParallel = 64
+
+	// retractTime is how long a specialist leaves it to the requester to retract an overdue task.
+	retractTime = 5 * time.Second
+)
+
+// Work does a task. It must return soon after ctx ends, which is when the task
+// is retracted or overdue or the agent stops. To fail with a code, refuse or ask
+// back, it returns a [*Failure]. [Typed] gives it its inputs as a struct.
+type Work func(ctx context.Context, job *Job) (Artifact, error)
+
+// A Job is a task that a specialist has been given.
+type Job struct {
+	Task    Task
+	Message *ast.Message // the do that carries it
+	Conv    Conv
+	Bus     Bus // for [Artifact.Open] and [Bus.PutBlob]
+}
+
+// A Specialist is an agent that does tasks.
+type Specialist struct {
+	Name   ast.Name
+	Skills []Skill
+	Work   Work
+
+	// About, if set, is announced for each skill. Its Skill, Agent and Timeout are filled in.
+	About Capability
+
+	// Timeout is how long one task may take; if 0, [DefaultTimeout].
+	Timeout time.Duration
+
+	// Idempotent says that a task that was interrupted, as by a crash, may run
+	// again. Otherwise it fails with the reason (coop:interrupted).
+	Idempotent bool
+
+	// DeferOK starts the work before the task is taken on, and sends the ok
+	// only with its result, so that it can still answer no or clar. Such work
+	// runs again after a crash, so it must have no effects of its own.
+	DeferOK bool
+
+	// Parallel is how many tasks run at once; if 0, [DefaultParallel]. The others wait their turn.
+	Parallel int
+
+	// MaxMessages is how far a conversation may grow past a task that is still
+	// open. Beyond that the agent fails new tasks there with the code limit,
+	// which ends agents that delegate to each other. If 0, [DefaultMaxMessages].
+	MaxMessages int
+
+	// Grace is how long running tasks may go on once Run's context has ended.
+	Grace time.Duration
+
+	Options AgentOptions
+}
+
+// Capabilities returns what the specialist announces.
+func (s *Specialist) Capabilities() []Capability {
+	capabilities := make([]Capability, len(s.Skills))
+	for i, skill := range s.Skills {
+		c := s.About
+		c.Skill, c.Agent, c.Timeout = skill, s.Name, s.Timeout
+		capabilities[i] = c
+	}
+	return capabilities
+}
+
+// Run waits until no other process holds the agent's name, announces it in
+// [AgentsConv], and does its tasks until ctx ends. It then stops their work,
+// fails those that cannot run again, and returns nil.
+func (s *Specialist) Run(ctx context.Context, bus Bus) error {
+	voice, err := newSpeaker(s.Name, bus, s.Options)
+	if err != nil {
+		return err
+	}
+	if s.Work == nil || len(s.Skills) == 0 {
+		return errors.New("specialist " + string(s.Name) + " needs a skill and a Work function")
+	}
+	w := &worker{Specialist: s, bus: bus, turns: make(chan struct{}, cmp.Or(max(s.Parallel, 0), DefaultParallel))}
+	return voice.play(ctx, func() role {
+		return role{decide: w.decide, grace: s.Grace, begin: func(ctx context.Context) error { return voice.announce(ctx, s.Capabilities()) }}
+	})
+}
+
+// A worker is a specialist on a bus.
+type worker struct {
+	*Specialist
+	bus   Bus
+	turns chan struct{}
+}
+
+func (w *worker) decide(_ context.Context, c *Conversation, p phase) (d decision) {
+	limit, oldest := cmp.Or(w.MaxMessages, DefaultMaxMessages), 0
+	for _, request := range c.awaiting() {
+		if request.Act != ast.Do || request.To != c.self || soleForm(request.Message, headTask) == nil {
+			d.answerOther(c, request, w.Capabilities(), false)
+			continue
+		}
+		oldest = cmp.Or(oldest, request.n)
+		task, objection := w.consider(c, request)
+		if objection == nil && request.n-oldest >= limit {
+			objection = overLimit("messages", ast.Int(int64(limit)))
+		}
+		if objection != nil {
+			d.refuse(c, request, objection)
+		} else if !w.expire(&d, c, request, task) {
+			w.advance(&d, c, request, task, p)
+		}
+	}
+	return d
+}
+
+func (w *worker) consider(c *Conversation, request *post) (Task, *Failure) {
+	if objection := c.screenStrictly(request); objection != nil {
+		return Task{}, objection
+	}
+	task, err := ParseTask(request.Body[0])
+	switch {
+	case err != nil:
+		return task, Refusef("%s", findingsInWords(err))
+	case !slices.Contains(w.Skills, task.Skill):
+		return task, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
+	}
+	return task, nil
+}
+
+// expire reports whether the time for the task is up, and else asks to be woken when it is.
+func (w *worker) expire(d *decision, c *Conversation, request *post, task Task) bool {
+	started := request.seen
+	if ok := c.reply(request, c.self, ast.Ok); ok != nil {
+		started = ok.sentAt()
+	}
+	by, _ := request.Deadline()
+	due := sooner(by, started.Add(cmp.Or(w.Timeout, DefaultTimeout)))
+	if !c.now.After(due) {
+		d.wakeAfter(due)
+		return false
+	}
+	if due.Equal(by) {
+		if request.seen.After(due) {
+			due = request.seen
+		}
+		due = due.Add(retractTime)
+	}
+	if c.now.After(due) {
+		d.answer(request, overdue(task.ID))
+	} else {
+		d.wakeAfter(due)
+	}
+	return true
+}
+
+func overdue(what TaskID) *Failure {
+	return &Failure{Act: ast.Fail, Code: ast.FailTimeout, Why: ast.NewForm(headOverdue, wordOrString(string(what)))}
+}
+
+func (w *worker) advance(d *decision, c *Conversation, request *post, task Task, p phase) {
+	accepted, result := c.reply(request, c.self, ast.Ok) != nil, request.result
+	switch {
+	case result != nil && result.failure != nil:
+		d.refuse(c, request, result.failure)
+	case result != nil && accepted:
+		d.say(request, request.Reply(ast.Done, "", result.artifact.Form()))
+	case result != nil, !accepted && !w.DeferOK && p == serving:
+		d.say(request, request.Reply(ast.Ok, ""))
+	case accepted && !w.Idempotent && (!request.takenHere || p == leaving):
+		d.answer(request, &Failure{Act: ast.Fail, Code: ast.FailInternal, Why: ast.NewForm(headInterrupted)})
+	case p == serving, p == draining && (request.takenHere || request.running):
+		job := &Job{Task: task, Message: request.Message, Conv: c.name, Bus: w.bus}
+		d.run(request, func(ctx context.Context) jobResult { return w.work(ctx, job) })
+	}
+}
+
+func (w *worker) work(ctx context.Context, job *Job) jobResult {
+	select {
+	case w.turns <- struct{}{}:
+		defer func() { <-w.turns }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return jobResult{failure: failureFrom(err)}
+	}
+	id := job.Task.ID
+	artifact, err := w.Work(ctx, job)
+	if err == nil {
+		artifact, err = artifact.finished(ctx, w.bus, id)
+	}
+	if err != nil {
+		return jobResult{failure: failureFrom(err)}
+	}
+	return jobResult{artifact: artifact}
+}

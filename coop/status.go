@@ -1,0 +1,118 @@
+package coop
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// A Stage says how far a goal or a task has come.
+type Stage string
+
+// The stages.
+const (
+	StageWaiting   Stage = "waiting"   // a task that is not yet delegated
+	StageSent      Stage = "sent"      // and not yet taken on
+	StageWorking   Stage = "working"   // taken on
+	StageDone      Stage = "done"      // with its artifacts
+	StageReused    Stage = "reused"    // a task that an earlier attempt finished
+	StageFailed    Stage = "failed"    // answered by fail, no or clar, or by a done that does not count
+	StageRetracted Stage = "retracted" // withdrawn by its sender
+)
+
+// A Status is the state of a goal, as far as it has been followed.
+type Status struct {
+	Stage     Stage
+	Tasks     []TaskStatus // in the plan's order, once that is told
+	Artifacts []Artifact   // of the hub's done
+	// Failure is set if the goal ended otherwise. Where the hub's reason cites
+	// another message, Why is that message's.
+	Failure *Failure
+}
+
+// A TaskStatus is the state of one task.
+type TaskStatus struct {
+	ID       TaskID
+	Skill    Skill
+	Agent    ast.Name // once it is delegated
+	Stage    Stage
+	Began    time.Time // when it was delegated
+	Ended    time.Time
+	Artifact *Artifact
+	Failure  *Failure
+}
+
+// Interrupted reports whether the reason is that the work was cut short, as by a crash.
+func (f *Failure) Interrupted() bool { return f != nil && formWith(f.Why, headInterrupted) != nil }
+
+// Status returns the state of the goal. It reads nothing from the bus.
+func (p *Pursuit) Status() Status {
+	a := p.c.attempt(p.goal)
+	status := Status{Stage: StageSent}
+	for _, s := range a.steps {
+		status.Tasks = append(status.Tasks, a.statusOf(s))
+	}
+	closer := cmp.Or(p.c.reply(p.goal, p.goal.From, ast.Retract), p.c.reply(p.goal, p.goal.To, ast.Done, ast.Fail, ast.No), p.c.reply(p.goal, p.goal.To, ast.Clar))
+	switch {
+	case p.c.isOpen(p.goal) || closer == nil:
+		if a.ok != nil {
+			status.Stage = StageWorking
+		}
+	case closer.Act == ast.Done && !closer.forged:
+		status.Stage = StageDone
+		for _, form := range p.c.artifactsOf(p.goal) {
+			artifact, _ := ParseArtifact(form) // artifactsOf has checked it
+			status.Artifacts = append(status.Artifacts, artifact)
+		}
+	default:
+		status.Stage, status.Failure = p.c.ending(closer)
+	}
+	return status
+}
+
+func (a *attempt) statusOf(s *step) TaskStatus {
+	status := TaskStatus{ID: s.ID, Skill: s.Skill, Stage: StageWaiting}
+	if s.do != nil {
+		status.Agent, status.Stage, status.Began = s.do.To, StageSent, s.do.sentAt()
+		if a.c.reply(s.do, s.do.To, ast.Ok) != nil {
+			status.Stage = StageWorking
+		}
+	}
+	if setback := a.setback(s); setback != nil {
+		status.Stage, status.Failure = a.c.ending(setback)
+		status.Ended = setback.sentAt()
+	}
+	if s.artifact != nil {
+		artifact, _ := ParseArtifact(s.artifact) // artifactOf has checked it
+		status.Stage, status.Artifact = StageReused, &artifact
+		if !s.reused {
+			status.Stage, status.Ended = StageDone, a.c.reply(s.do, s.do.To, ast.Done).sentAt()
+		}
+	}
+	return status
+}
+
+// ending says how closer ended a request that has no result, with the first cause as the reason.
+func (c *Conversation) ending(closer *post) (Stage, *Failure) {
+	f, cause := failureIn(closer.Message), closer
+	for {
+		earlier := c.cited(cause.Message, citedID(cause.Keys.Get(ast.KeyWhy)))
+		if cause.forged || earlier == nil || earlier.n >= cause.n {
+			break
+		}
+		cause = earlier
+	}
+	switch why := failureIn(cause.Message).Why; {
+	case cause.forged:
+		f = Failf(ast.FailDenied, "#%s does not carry the signature of @%s", cause.ID, cause.From)
+	case cause.Act == ast.Done:
+		f = Failf(cmp.Or(f.Code, ast.FailInternal), "the done #%s of @%s holds no artifact", cause.ID, cause.From)
+	case why != nil:
+		f.Why = why
+	}
+	if closer.Act == ast.Retract {
+		return StageRetracted, f
+	}
+	return StageFailed, f
+}
