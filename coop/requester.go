@@ -130,8 +130,10 @@ func (p *Pursuit) followLive(ctx context.Context, more func() bool) error {
 		if err == nil && entry.N > len(p.c.posts) { // else Retract has read it already
 			err = p.c.add(entry, p.speaker.now())
 		}
-		if err != nil {
+		if mayPass(err) {
 			return fmt.Errorf("%w: %w", errMovedOn, err)
+		} else if err != nil {
+			return err
 		}
 		if !more() || p.isOver() {
 			return nil

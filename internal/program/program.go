@@ -1,0 +1,142 @@
+// Package program makes a specialist of any program: it is given a task as JSON
+// on its standard input, and prints its artifact as JSON.
+package program
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/procgroup"
+)
+
+const (
+	// MaxOutputBytes is the most that a program may write to each of its two outputs.
+	MaxOutputBytes = 32 << 20
+	// QuotedBytes is how much of the end of its standard error a failure quotes.
+	QuotedBytes = 2 << 10
+)
+
+// A Program is an argument list, and the folder in which it runs.
+type Program struct {
+	Args []string
+	Dir  string // an absolute path
+}
+
+// Find returns the path of the program that name means in dir: a file, if name
+// has a folder in it, and else one on the PATH.
+func Find(name, dir string) (string, error) {
+	shown, inDir := diag.Shorten(name), name
+	if !filepath.IsAbs(name) {
+		inDir = filepath.Join(dir, name)
+	}
+	if filepath.Base(name) == name {
+		path, err := exec.LookPath(name)
+		if err == nil {
+			return path, nil
+		}
+		if info, err := os.Stat(inDir); err == nil && !info.IsDir() {
+			return "", fmt.Errorf("there is no program %q on the PATH; for the file of that name, write %q", shown, "./"+shown)
+		}
+		return "", fmt.Errorf("there is no program %q on the PATH", shown)
+	}
+	path, err := exec.LookPath(inDir)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return "", fmt.Errorf("%q is not executable; make it so, or name its interpreter before it", shown)
+	case err != nil:
+		return "", fmt.Errorf("there is no program %q in %s", shown, dir)
+	}
+	return path, nil
+}
+
+// Work runs the program on one task. It is a [coop.Work].
+func (p Program) Work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
+	scratch, err := os.MkdirTemp("", "aicl-task-")
+	if err != nil {
+		return coop.Artifact{}, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // what a program has locked stays among the temporary files
+	if scratch, err = filepath.Abs(scratch); err != nil {
+		return coop.Artifact{}, err
+	}
+	folders := folders{inputs: filepath.Join(scratch, "in"), work: filepath.Join(scratch, "work")}
+	request, err := folders.request(ctx, job)
+	if err != nil {
+		return coop.Artifact{}, err
+	}
+	stdout, stderr, err := p.run(ctx, request)
+	if err != nil {
+		return coop.Artifact{}, err
+	}
+	reply, err := parseReply(stdout)
+	if err != nil {
+		return coop.Artifact{}, p.failure(ast.FailParse, stderr, "%v", err)
+	}
+	artifact, err := reply.artifact(ctx, job.Bus, folders.work)
+	if errors.Is(err, errNoFile) {
+		return coop.Artifact{}, p.failure(ast.FailNotFound, stderr, "%v", err)
+	}
+	return artifact, err
+}
+
+func (p Program) run(ctx context.Context, request []byte) (stdout, stderr []byte, err error) {
+	path, err := Find(p.Args[0], p.Dir)
+	if err != nil {
+		return nil, nil, coop.Failf(ast.FailNotFound, "%v", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	out, errOut := &capture{keep: MaxOutputBytes, flooded: stop}, &capture{keep: QuotedBytes, flooded: stop}
+	cmd := exec.CommandContext(ctx, path, p.Args[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, bytes.NewReader(request), out, errOut
+	err = procgroup.Run(cmd)
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case max(out.total, errOut.total) > MaxOutputBytes:
+		err = p.failure(ast.FailLimit, errOut.tail(), "wrote more than %d MiB of output, which is the limit; a larger result goes in a file", MaxOutputBytes>>20)
+	case exited:
+		err = p.failure(ast.FailInternal, errOut.tail(), "ended with %v", exit)
+	case err != nil:
+		err = p.failure(ast.FailInternal, errOut.tail(), "could not be run: %v", err)
+	}
+	return out.tail(), errOut.tail(), err
+}
+
+func (p Program) failure(code ast.FailCode, stderr []byte, format string, args ...any) error {
+	text := diag.Shorten(filepath.Base(p.Args[0])) + " " + fmt.Sprintf(format, args...)
+	if quoted := strings.TrimSpace(strings.ToValidUTF8(string(stderr), "")); quoted != "" {
+		text += "; its stderr ends: " + quoted
+	}
+	return coop.Failf(code, "%s", text)
+}
+
+// A capture keeps the end of an output, and calls flooded once there is too much of it.
+type capture struct {
+	keep    int
+	flooded func()
+	total   int
+	kept    []byte
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	if c.total += len(p); c.total > MaxOutputBytes {
+		c.flooded()
+		return 0, coop.ErrTooLarge
+	}
+	if c.kept = append(c.kept, p...); len(c.kept) > 2*c.keep {
+		c.kept = append(c.kept[:0], c.tail()...)
+	}
+	return len(p), nil
+}
+
+func (c *capture) tail() []byte { return c.kept[max(len(c.kept)-c.keep, 0):] }

@@ -1,0 +1,112 @@
+package program
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/media"
+)
+
+// folders are where one task's files go: the artifacts that it is given, and its own.
+type folders struct {
+	inputs, work string
+	fetched      int
+}
+
+// request fetches the job's artifacts, and returns the line that the program reads.
+func (f *folders) request(ctx context.Context, job *coop.Job) ([]byte, error) {
+	if err := errors.Join(os.Mkdir(f.inputs, 0o700), os.Mkdir(f.work, 0o700)); err != nil {
+		return nil, err
+	}
+	in := map[string]jsontext.Value{}
+	for key, term := range job.Task.In {
+		var err error
+		if in[key], err = f.value(ctx, job.Bus, term); err != nil {
+			return nil, fmt.Errorf("the input %s: %w", key, err)
+		}
+	}
+	line, err := json.Marshal(struct {
+		Task  coop.TaskID               `json:"task"`
+		Skill coop.Skill                `json:"skill"`
+		In    map[string]jsontext.Value `json:"in"`
+		Dir   string                    `json:"dir"`
+	}{job.Task.ID, job.Task.Skill, in, f.work}, json.Deterministic(true))
+	return append(line, '\n'), err
+}
+
+func (f *folders) value(ctx context.Context, bus coop.Bus, t ast.Term) (value jsontext.Value, err error) {
+	switch t := t.(type) {
+	case *ast.Number, *ast.Bool, *ast.Null:
+		return jsontext.Value(codec.Sprint(t)), nil // their canonical text is JSON, with every digit
+	case *ast.List:
+		items := make([]jsontext.Value, len(t.Items))
+		for i, item := range t.Items {
+			if items[i], err = f.value(ctx, bus, item); err != nil {
+				return nil, err
+			}
+		}
+		return json.Marshal(items)
+	case *ast.Map:
+		members := map[string]jsontext.Value{}
+		for _, entry := range t.Entries {
+			key := text(entry.Key)
+			if members[key] != nil {
+				return nil, coop.Failf(ast.FailUnsupported, "two keys of a map would both be %q in JSON", key)
+			}
+			if members[key], err = f.value(ctx, bus, entry.Value); err != nil {
+				return nil, err
+			}
+		}
+		return json.Marshal(members, json.Deterministic(true))
+	case *ast.Form:
+		if artifact, err := coop.ParseArtifact(t); err == nil {
+			return f.fetch(ctx, bus, artifact)
+		}
+	}
+	return json.Marshal(text(t))
+}
+
+func text(t ast.Term) string {
+	if s, ok := t.(*ast.String); ok {
+		return s.Value
+	}
+	return codec.Sprint(t)
+}
+
+func (f *folders) fetch(ctx context.Context, bus coop.Bus, artifact coop.Artifact) (jsontext.Value, error) {
+	f.fetched++
+	local := struct {
+		Type string `json:"type"`
+		MIME string `json:"mime"`
+		Path string `json:"path"`
+	}{artifact.Type, artifact.MIME, filepath.Join(f.inputs, fmt.Sprint(f.fetched, media.Extension(artifact.MIME, artifact.Type)))}
+	if local.MIME == "" {
+		if local.MIME = media.TypeOf(local.Path); local.MIME == media.Bytes && artifact.Data == nil {
+			local.MIME = media.Text
+		}
+	}
+	source, err := artifact.Open(ctx, bus)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }() // it was only read
+	file, err := os.Create(local.Path)
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.Copy(file, source)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	return json.Marshal(local)
+}
