@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
@@ -68,9 +69,7 @@ func serve(t *testing.T, answers ...answer) *fake {
 		a := answers[min(len(f.requests), len(answers)-1)]
 		f.requests = append(f.requests, received{r.URL.RequestURI(), string(body), r.Header})
 		f.mu.Unlock()
-		for name, values := range a.header {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), a.header)
 		w.WriteHeader(a.status)
 		_, _ = io.WriteString(w, a.body)
 	}))

@@ -59,7 +59,9 @@ func TestExampleCasesAreCleanAndTallyAsTheyBench(t *testing.T) {
 			}
 			tally := meter.NewTally()
 			for _, term := range c.terms {
-				tally.Add(term)
+				if warnings := tally.Add(term); warnings != nil {
+					t.Error(warnings)
+				}
 			}
 			for encoding, want := range row.columns() {
 				if got := tally.Stats().Sizes[encoding].Tokens; got != *want {
@@ -77,7 +79,9 @@ func TestNLRatioCountsOnlyBodies(t *testing.T) {
 	}
 	tally := exampleMeter(t, "chars").NewTally()
 	for _, term := range terms {
-		tally.Add(term)
+		if warnings := tally.Add(term); warnings != nil {
+			t.Error(warnings)
+		}
 	}
 	if got := tally.Stats(); got.NLRatio != 12.0/20 || got.Messages != 2 || got.Terms != 3 {
 		t.Errorf("got %+v", got)
