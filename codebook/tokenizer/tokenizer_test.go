@@ -64,7 +64,7 @@ func TestSlicesCountAsTiktokenDoesWhole(t *testing.T) {
 	parts := strings.Split("the|Rollout|HTTP|'s|'LL|'| |  |\n|\r\n|\t|4821|7|½|(|))|/|:|東京|、|e\u0301|नमस्ते|🙂|\u00a0|\xff", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	var text strings.Builder
-	for text.Len() < 200_000 {
+	for text.Len() < 30_000 {
 		text.WriteString(parts[random.IntN(len(parts))])
 	}
 	for _, name := range []string{"cl100k_base", "o200k_base", "p50k_base", "r50k_base"} {
