@@ -86,7 +86,7 @@ var (
 type Conv string
 
 // Check returns an error that wraps [ErrBadName] unless c is 1 to
-// [MaxNameBytes] bytes of UTF-8 without control characters, and neither "." nor "..".
+// [MaxNameBytes] bytes of UTF-8 without control characters, and not ".", ".." or "/".
 func (c Conv) Check() error { return checkName("a conversation's name", string(c)) }
 
 func checkName(what, name string) error {
@@ -94,8 +94,8 @@ func checkName(what, name string) error {
 	switch {
 	case name == "":
 		fault = "be empty"
-	case name == "." || name == "..":
-		fault = `be "." or ".."`
+	case name == "." || name == ".." || name == "/":
+		fault = `be ".", ".." or "/", which no URL can carry`
 	case len(name) > MaxNameBytes:
 		fault = fmt.Sprintf("be longer than %d bytes", MaxNameBytes)
 	case !utf8.ValidString(name):

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -90,15 +89,16 @@ func listConvs(c *cli.Context, bus coop.Bus) error {
 	if len(infos) == 0 {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "no conversations")
 	}
-	table := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	list := table{labels: 2}
 	for _, info := range infos {
 		noun := "messages"
 		if info.Len == 1 {
 			noun = "message"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%d %s\n", diag.Printable(string(info.Conv)), info.Len, noun) // Flush reports a failure
+		list.add(diag.Printable(string(info.Conv)), fmt.Sprint(info.Len, " ", noun))
 	}
-	return table.Flush()
+	_, err = io.WriteString(c.App.Writer, list.String())
+	return err
 }
 
 func listConvsAsJSON(w io.Writer, infos []coop.ConvInfo) error {

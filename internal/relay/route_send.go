@@ -111,7 +111,7 @@ func decodeMessage(body []byte, contentType string) (m *ast.Message, warnings di
 }
 
 // encodingOf trusts a declared type, but for text under the JSON type that many
-// clients send by habit.
+// clients send by habit. Any other body is told by its content.
 func encodingOf(body []byte, contentType string) codec.Encoding {
 	switch media, _, _ := mime.ParseMediaType(contentType); {
 	case media == "application/cbor":
@@ -119,5 +119,5 @@ func encodingOf(body []byte, contentType string) codec.Encoding {
 	case media == "application/json" && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("(")):
 		return codec.EncodingJSON
 	}
-	return codec.EncodingAuto
+	return codec.NewReader(bytes.NewReader(body)).Encoding()
 }

@@ -1,0 +1,34 @@
+package coop
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+func TestCacheIsBoundedAndKeepsLongConversationsInUse(t *testing.T) {
+	now := time.Unix(0, 0)
+	cache := newConvCache(10*doorWeight, func() time.Time { return now })
+	use := func(conv Conv, messages, weight int) {
+		slot, err := cache.acquire(t.Context(), conv)
+		if err != nil {
+			t.Fatal(err)
+		}
+		slot.door = &door{last: Mark{N: messages}, weight: weight}
+		cache.release(slot)
+	}
+	use("refused", 0, doorWeight)
+	use("long", 1000, heavyDoor)
+	use("longer", 1000, heavyDoor)
+	for i := range 100 {
+		use(Conv(fmt.Sprint(i)), 1, doorWeight)
+	}
+	if len(cache.slots) != 12 || cache.slots["long"] == nil || cache.slots["99"] == nil {
+		t.Errorf("the cache holds %d conversations, want both long ones and the last 10", len(cache.slots))
+	}
+	now = now.Add(heavyGrace)
+	use("longer", 1001, heavyDoor)
+	if cache.slots["long"] != nil || cache.slots["longer"] == nil {
+		t.Error("of the long conversations, only the idle one should be gone")
+	}
+}
