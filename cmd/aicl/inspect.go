@@ -56,12 +56,20 @@ func runWaiting(c *cli.Context) error {
 	if format == "json" {
 		err = report.WriteJSON(c.App.Writer)
 	} else {
-		err = report.WriteText(c.App.Writer)
+		_, err = io.WriteString(c.App.Writer, waitingText(report))
 	}
 	if c.Bool("strict") && report.Stuck() && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return errReported
 	}
 	return err
+}
+
+func waitingText(report inspect.Report) string {
+	if len(report.Open) == 0 {
+		return report.Summary()
+	}
+	rows := report.Table()
+	return table{labels: len(rows[0]), rows: rows}.String() + "\n" + report.Summary()
 }
 
 func convFlag() cli.Flag {

@@ -182,7 +182,8 @@ func FuzzLog(f *testing.F) {
 		}
 		var out strings.Builder
 		report := log.Waiting(time.Unix(2e9, 0), "")
-		for _, err := range []error{log.WriteThreads(&out, threads), report.WriteText(&out), report.WriteJSON(io.Discard)} {
+		fmt.Fprint(&out, report.Table(), report.Summary())
+		for _, err := range []error{log.WriteThreads(&out, threads), report.WriteJSON(io.Discard)} {
 			if err != nil || strings.ContainsAny(out.String(), "\x1b\u009b\u202e") {
 				t.Errorf("%v in %q", err, &out)
 			}

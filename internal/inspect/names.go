@@ -58,8 +58,10 @@ func (l *Log) CheckAgent(name ast.Name) error { return checkAgent(l.state, name)
 
 // ConvName returns a conversation as people name it: a string without its quotes, a ref without its "#".
 func ConvName(conv validate.Conv) string {
-	if text, err := strconv.Unquote(string(conv)); err == nil && text != "" {
-		return text
+	if strings.HasPrefix(string(conv), `"`) {
+		if text, err := strconv.Unquote(string(conv)); err == nil && text != "" {
+			return text
+		}
 	}
 	return strings.TrimPrefix(string(conv), "#")
 }

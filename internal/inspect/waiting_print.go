@@ -1,46 +1,34 @@
 package inspect
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/mattn/go-runewidth"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/internal/english"
 	"github.com/aicl-go/aicl/validate"
 )
 
-const (
-	contentWidth = 48 // of a request in the table
-	widestPadded = 48 // a longer cell does not widen its column
-)
+const subjectWidth = 48 // code points of a request in the table
 
-// WriteText writes the report as a table, the cycles and a line of totals.
-func (r Report) WriteText(w io.Writer) error {
-	out := bufio.NewWriter(w) // keeps the first error for Flush
-	if len(r.Open) > 0 {
-		writeTable(out, r.table())
-		_ = out.WriteByte('\n')
-	}
+// Summary returns a line for each cycle, and one of totals.
+func (r Report) Summary() string {
+	var out strings.Builder
 	for _, cycle := range r.Cycles {
 		steps := make([]string, len(cycle))
 		for i, link := range cycle {
 			steps[i] = fmt.Sprintf("@%s waits for @%s (#%s)", link.From, link.To, link.ID)
 		}
-		_, _ = fmt.Fprintf(out, "cycle: %s\n", strings.Join(steps, ", "))
+		fmt.Fprintf(&out, "cycle: %s\n", strings.Join(steps, ", "))
 	}
 	if r.MoreCycles {
-		_, _ = fmt.Fprintf(out, "there are more cycles than the limit of %d; --agent shows those of one agent\n", MaxCycles)
+		fmt.Fprintf(&out, "there are more cycles than the limit of %d; --agent shows those of one agent\n", MaxCycles)
 	}
-	_, _ = fmt.Fprintln(out, r.totals())
-	return out.Flush()
+	return out.String() + r.totals() + "\n"
 }
 
 func (r Report) totals() string {
@@ -60,30 +48,40 @@ func (r Report) totals() string {
 	return totals
 }
 
-// table returns the columns, less those that no request fills.
-func (r Report) table() [][]string {
-	columns := [][]string{{"ID"}, {"CONV"}, {"ACT"}, {"FROM"}, {"WAITS FOR"}, {"STATE"}, {"AGE"}, {"DEADLINE"}, {"REQUEST"}}
-	for i := range columns {
-		columns[i] = slices.Grow(columns[i], len(r.Open))
-	}
+// Table returns a row of headings and one for each open request, without the columns that none of them fills.
+func (r Report) Table() [][]string {
+	rows := append(make([][]string, 0, 1+len(r.Open)), []string{"ID", "CONV", "ACT", "FROM", "WAITS FOR", "STATE", "AGE", "DEADLINE", "REQUEST"})
+	filled := make([]bool, len(rows[0]))
 	for _, w := range r.Open {
-		age, deadline := "", ""
-		if !w.SentAt.IsZero() {
-			age = english.Span(r.Now.Sub(w.SentAt))
+		row := r.cells(w)
+		for i, cell := range row {
+			filled[i] = filled[i] || cell != ""
 		}
-		if !w.Due().IsZero() {
-			deadline = instant(w.Due()) + " (" + w.margin(r.Now) + ")"
-		}
-		for i, cell := range [...]string{
-			"#" + string(w.ID), quote(ConvName(w.Conv)), w.Act.String(), english.Agent(w.From), owing(w.OwedBy),
-			string(w.State), age, deadline, Clip(r.log.details[w.N-1].Subject, contentWidth),
-		} {
-			columns[i] = append(columns[i], cell)
+		rows = append(rows, row)
+	}
+	for n, row := range rows {
+		rows[n] = row[:0]
+		for i, cell := range row {
+			if filled[i] {
+				rows[n] = append(rows[n], cmp.Or(cell, "-"))
+			}
 		}
 	}
-	return slices.DeleteFunc(columns, func(column []string) bool {
-		return !slices.ContainsFunc(column[1:], func(cell string) bool { return cell != "" })
-	})
+	return rows
+}
+
+func (r Report) cells(w Wait) []string {
+	age, deadline := "", ""
+	if !w.SentAt.IsZero() {
+		age = english.Span(r.Now.Sub(w.SentAt))
+	}
+	if !w.Due().IsZero() {
+		deadline = instant(w.Due()) + " (" + w.margin(r.Now) + ")"
+	}
+	return []string{
+		"#" + string(w.ID), quote(ConvName(w.Conv)), w.Act.String(), english.Agent(w.From), owing(w.OwedBy),
+		string(w.State), age, deadline, Clip(r.log.details[w.N-1].Subject, subjectWidth),
+	}
 }
 
 func owing(agents []ast.Name) string {
@@ -95,28 +93,6 @@ func owing(agents []ast.Name) string {
 		names[i] = english.Agent(name)
 	}
 	return strings.Join(names, ",")
-}
-
-func writeTable(out *bufio.Writer, columns [][]string) {
-	widths := make([]int, len(columns))
-	for i, column := range columns[:len(columns)-1] {
-		for _, cell := range column {
-			if width := runewidth.StringWidth(cell); width <= widestPadded {
-				widths[i] = max(widths[i], width)
-			}
-		}
-	}
-	padding := strings.Repeat(" ", widestPadded+2)
-	for row := range columns[0] {
-		for i, column := range columns {
-			cell := cmp.Or(column[row], "-")
-			_, _ = out.WriteString(cell)
-			if i < len(columns)-1 {
-				_, _ = out.WriteString(padding[:2+max(0, widths[i]-runewidth.StringWidth(cell))])
-			}
-		}
-		_ = out.WriteByte('\n')
-	}
 }
 
 // instant returns t as AICL writes it, or "" for the zero time.
