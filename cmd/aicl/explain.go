@@ -43,7 +43,7 @@ func runExplain(c *cli.Context) error {
 	}
 	log := inspect.NewLog(validate.Options{})
 	return logReader{out: c.App.Writer, use: func(m *ast.Message, out io.Writer) error {
-		log.Add(m)
+		log.Replay(m)
 		_, err := io.WriteString(out, explainedLine(log, m))
 		return err
 	}}.read(c, name)
@@ -57,7 +57,7 @@ func explainedLine(log *inspect.Log, m *ast.Message) string {
 func explainOne(c *cli.Context, name string, id ast.ID) error {
 	log, lines := inspect.NewLog(validate.Options{}), map[int]string{}
 	err := logReader{use: func(m *ast.Message, _ io.Writer) error {
-		if log.Add(m); m.ID == id {
+		if log.Replay(m); m.ID == id {
 			lines[log.Len()] = explainedLine(log, m)
 		}
 		return nil
@@ -76,7 +76,7 @@ func explainOne(c *cli.Context, name string, id ast.ID) error {
 
 // meansCode reports whether the argument is spelt like a code, and names no file.
 func meansCode(c *cli.Context, word string) bool {
-	if word == stdinArgument || strings.ContainsAny(word, `./\`) {
+	if isStored(c) || word == stdinArgument || strings.ContainsAny(word, `./\`) {
 		return false
 	}
 	info, err := os.Stat(word)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,17 +18,31 @@ import (
 )
 
 // logFlags returns the flags of every command that inspects one log, and then its own.
-func logFlags(own ...cli.Flag) []cli.Flag { return inputFlags(own...) }
+func logFlags(own ...cli.Flag) []cli.Flag {
+	flags := busFlags(inputFlags(own...)...)
+	for _, flag := range flags {
+		if dir, ok := flag.(*cli.StringFlag); ok && dir.Name == "dir" {
+			dir.Value, dir.Usage = "", "read a conversation that is kept in the folder `DIR`"
+		}
+	}
+	return flags
+}
+
+// isStored reports whether the log is a conversation on a bus, and not a file.
+func isStored(c *cli.Context) bool { return c.IsSet("dir") || c.IsSet("nats") || c.IsSet("relay") }
 
 // logArgument returns the log that a command names first, if it has no more than most arguments.
 func logArgument(c *cli.Context, most int) (string, error) {
 	if c.NArg() > most {
 		return "", usagef("%s takes %s, so %q is one too many", c.Command.Name, c.Command.ArgsUsage, c.Args().Get(most))
 	}
-	if c.NArg() == 0 {
-		return stdinArgument, nil
+	switch {
+	case c.NArg() > 0:
+		return c.Args().First(), nil
+	case isStored(c):
+		return "", usagef("name the conversation; `aicl log` lists them")
 	}
-	return c.Args().First(), nil
+	return stdinArgument, nil
 }
 
 // A logReader passes the messages of a file, standard input or a stored conversation to use.
@@ -41,7 +57,35 @@ func (r logReader) read(c *cli.Context, name string) error {
 	if r.out == nil {
 		r.out = io.Discard
 	}
+	if isStored(c) {
+		return r.readStored(c, name)
+	}
 	return eachInput(c, []string{name}, r.out, r.readFile)
+}
+
+func (r logReader) readStored(c *cli.Context, name string) error {
+	conv, err := convName(name)
+	if err != nil {
+		return err
+	}
+	bus, closeBus, err := openBus(c, busRequest{existing: true})
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	if err := requireConv(c, bus, conv); err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(r.out, outputBuffer)
+	for entry, err := range bus.Read(c.Context, conv, 0) {
+		if err == nil {
+			err = r.use(entry.Message, out)
+		}
+		if err != nil {
+			return cmp.Or(out.Flush(), err)
+		}
+	}
+	return out.Flush()
 }
 
 func (r logReader) readFile(in *input) error {
@@ -84,7 +128,7 @@ func (r logReader) skip(in *input, reader *codec.Reader, faults diag.List) {
 func loadLog(c *cli.Context, name string) (*inspect.Log, error) {
 	log := inspect.NewLog(validate.Options{})
 	return log, logReader{use: func(m *ast.Message, _ io.Writer) error {
-		log.Add(m)
+		log.Replay(m)
 		return nil
 	}}.read(c, name)
 }

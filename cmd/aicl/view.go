@@ -44,7 +44,7 @@ func runView(c *cli.Context) error {
 	}
 	return withOutput(c, func(out io.Writer) error {
 		if format == "html" {
-			return diagram.WriteHTML(out, pageTitle(name), now)
+			return diagram.WriteHTML(out, pageTitle(c, name), now)
 		}
 		text := diagram.Mermaid(now)
 		if size := utf8.RuneCountInString(text); size > view.MermaidLimit {
@@ -56,8 +56,11 @@ func runView(c *cli.Context) error {
 }
 
 // pageTitle leaves a file's folder out, since pages are passed on.
-func pageTitle(name string) string {
-	if name == stdinArgument {
+func pageTitle(c *cli.Context, name string) string {
+	switch {
+	case isStored(c):
+		return name
+	case name == stdinArgument:
 		return "standard input"
 	}
 	return filepath.Base(name)

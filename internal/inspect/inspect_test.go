@@ -3,6 +3,7 @@ package inspect
 import (
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -160,15 +161,22 @@ func TestFindingsAtTheEndLeadToTheirMessage(t *testing.T) {
 // Whatever a log holds, each message is in exactly one thread and every report can be written.
 func FuzzLog(f *testing.F) {
 	f.Add(`(do #a @a>* x :by 2027-01-01T00:00Z) (ok #a @b>@a ^a) (ask #a @b>@b (ref #a) :conv "é") (fail #b @a>@b ^a :why (ref #b))`)
+	for _, e := range validate.Explanations() {
+		f.Add(e.Wrong)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		terms, _ := codec.Parse(text)
-		log := NewLog(validate.Options{})
+		log, replayed := NewLog(validate.Options{}), NewLog(validate.Options{})
 		var all []int
 		for _, term := range terms {
 			if m, ok := ast.AsMessage(term); ok {
 				log.Add(m)
+				replayed.Replay(m)
 				all = append(all, log.Len())
 			}
+		}
+		if a, b := log.state.Open(), replayed.state.Open(); !reflect.DeepEqual(a, b) {
+			t.Errorf("Add leaves open %v, and Replay %v", a, b)
 		}
 		var placed []int
 		threads := log.Threads(all)

@@ -52,7 +52,13 @@ func (l *Log) At(n int) Message {
 }
 
 // Add records m, whatever is wrong with it, and returns its findings.
-func (l *Log) Add(m *ast.Message) diag.List {
+func (l *Log) Add(m *ast.Message) diag.List { return l.state.Add(l.admit(m)) }
+
+// Replay is Add for a caller that wants no findings, and is quicker.
+func (l *Log) Replay(m *ast.Message) { l.state.Replay(l.admit(m)) }
+
+// admit keeps m's detail, and returns the message for the validator.
+func (l *Log) admit(m *ast.Message) *ast.Message {
 	detail := Detail{Text: l.text(m.Form())}
 	if m.Act.IsRequest() {
 		detail.Subject = l.text(m.Body...)
@@ -74,7 +80,7 @@ func (l *Log) Add(m *ast.Message) diag.List {
 	// place of the position leads from a later finding back to its message.
 	numbered := *m
 	numbered.Pos = ast.Pos{Line: uint32(l.Len())}
-	return l.state.Add(&numbered)
+	return &numbered
 }
 
 func (l *Log) text(terms ...ast.Term) string {

@@ -62,6 +62,9 @@ func (s *server) routes() map[string]handler {
 		"GET /c/{conv}/transcript": s.getTranscript,
 		"GET /c/{conv}/check":      s.getCheck,
 
+		"GET /c/{conv}/view":         s.getView,
+		"GET /c/{conv}/view/updates": s.getViewUpdates,
+
 		"GET /conversations":           s.listConversations,
 		"GET /conversations/{conv}":    s.statConversation,
 		"DELETE /conversations/{conv}": s.deleteConversation,

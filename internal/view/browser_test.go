@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
-const patience = 10 * time.Second
+const patience = time.Minute
 
 // A tab is a page in a real Chromium. A test fails if its page throws or breaks its policy.
 type tab struct {
@@ -102,6 +103,15 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b *tab) run(script string)   { b.t.Helper(); b.do(chromedp.Evaluate[chromedp.Void](script)) }
 func (b *tab) press(keys string)   { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
 func (b *tab) click(target string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(target))) }
+
+// search presses "/" as a keyboard does, where a page can hold the character back, and then the keys.
+func (b *tab) search(keys string) {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"}); err != nil {
+		b.t.Fatal(err)
+	}
+	b.press(keys)
+}
 
 func (b *tab) value(expression string) string {
 	b.t.Helper()

@@ -85,6 +85,7 @@ func TestPageSaysWhyNothingMoves(t *testing.T) {
 	b.await(texts(".lane .name"), "@user @lead @ops @db @coder @review @qa")
 	b.await(texts(".row .solid"), "overdue deadlock deadlock deadlock")
 	b.await(`document.querySelectorAll(".bar.open").length + " " + document.querySelectorAll(".bar.closed").length`, "4 4")
+	b.do(chromedp.EmulateViewport(1400, 900))
 	b.shoot("light")
 
 	b.click("#summary section:last-of-type button")
@@ -143,7 +144,11 @@ func TestKeyboardAlone(t *testing.T) {
 		{"r", "#lead.5", "diagram"},
 		{kb.Tab + kb.Enter, "#coder.1", "details"}, // the first card of the summary
 	} {
-		b.press(step.keys)
+		if words, ok := strings.CutPrefix(step.keys, "/"); ok {
+			b.search(words)
+		} else {
+			b.press(step.keys)
+		}
 		b.await(texts(selectedID)+" + ' ' + document.activeElement.id", step.selected+" "+step.focus)
 	}
 	b.await(`document.querySelector("[role=listbox]").ariaActiveDescendantElement.ariaLabel.split(", due")[0]`,
@@ -191,7 +196,7 @@ func TestTenThousandMessagesOnManyLanes(t *testing.T) {
 	b.await(texts(".lane .name")+`.includes("@a199 ")`, "true")
 	b.await(small, "true")
 	b.shoot("big")
-	b.press("/t4321")
+	b.search("t4321")
 	b.await(texts(rowIDs), "#q.4321")
 }
 

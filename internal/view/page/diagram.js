@@ -6,6 +6,7 @@ const MIN_LANE = 124;
 const SPARE_ROWS = 24; // drawn above and below the viewport
 const BAR_SLOTS = 4; // bars side by side on one lane
 const BAR_PITCH = 8;
+const MARKS_SHOWN = 3;
 const ARROW_Y = 30; // within a row
 
 /**
@@ -69,8 +70,9 @@ class Diagram {
       if (first !== undefined && lane !== undefined) bars.set(`${n} ${lane}`, { lane, first, last, slot: 0, style });
     };
     this.shown.forEach((n, row) => add(this.log.messages[n].parent, this.log.messages[n].from, row, "closed request"));
-    for (const w of this.log.standing.open) {
-      add(w.n, w.to, Infinity, w.overdue || this.log.deadlocked.has(w.n) ? "open bad" : "open warn");
+    for (const [agent, waits] of this.owed) { // they all run to the end, so the first of each kind stands for the rest
+      const inOrder = waits.filter((w) => this.rowOf.has(w.n)).sort((a, b) => a.n - b.n);
+      for (const [tone, [first]] of Map.groupBy(inOrder, (w) => this.log.waitTone(w))) add(first.n, agent, Infinity, "open " + tone);
     }
     const ordered = [...bars.values()].sort((a, b) => a.first - b.first);
     const busyUntil = this.lanes.map(() => Array(BAR_SLOTS).fill(-1));
@@ -87,7 +89,7 @@ class Diagram {
     const room = this.view.clientWidth;
     this.gutter = room < 600 ? 84 : 112;
     this.laneWidth = Math.max(MIN_LANE, Math.floor((room - this.gutter) / Math.max(this.lanes.length, 1)));
-    const sizes = { row: ROW, head: HEAD, gutter: this.gutter, lane: this.laneWidth, width: this.width() };
+    const sizes = { row: ROW, head: HEAD, gutter: this.gutter, lane: this.laneWidth, width: this.width(), room };
     for (const [name, pixels] of Object.entries(sizes)) this.view.style.setProperty("--" + name, pixels + "px");
     place(byId("canvas"), { height: (this.shown.length + 0.5) * ROW });
     this.redraw();
@@ -138,7 +140,7 @@ class Diagram {
   /** @param {string} agent */
   laneHead(agent) {
     const owed = this.owed.get(agent) ?? [];
-    const tone = owed.some((w) => w.overdue || this.log.deadlocked.has(w.n)) ? "bad" : "warn";
+    const tone = owed.some((w) => this.log.waitTone(w) === "bad") ? "bad" : "warn";
     const box = element("span", "", element("span", "name", agentName(agent)));
     box.title = `${agentName(agent)} owes ${count(owed.length, "answer")}`;
     if (owed.length > 0) box.append(tag(String(owed.length), "solid " + tone));
@@ -203,14 +205,15 @@ class Diagram {
     return place(arrow, { left: Math.min(from, to) + (to < from ? 4 : 0), width: from === to ? 36 : Math.abs(to - from) - 4 });
   }
 
-  /** @param {Message} m @param {Mark[]} marks */
+  /** It starts over the arrow, and slides to stay in sight. @param {Message} m @param {Mark[]} marks */
   label(m, marks) {
-    const label = element("div", "label", tag(m.act, toneOf(m)), ...marks.slice(0, 3).map((mark) => tag(mark.text, mark.tone === "bad" || mark.text === "open" ? "solid " + mark.tone : mark.tone)));
+    const label = element("div", "label", tag(m.act, toneOf(m)));
+    label.append(...marks.slice(0, MARKS_SHOWN).map((mark) => tag(mark.text, mark.loud ? "solid " + mark.tone : mark.tone)));
+    if (this.width() > this.view.clientWidth) label.append(element("span", "dim", `${m.from}→${m.to}`));
     if (m.reply) label.append(element("span", "dim", "^" + m.reply));
     label.append(element("span", "body", m.label));
-    const leastRoom = 360;
-    const left = Math.max(this.gutter, Math.min(this.x(m.from) + 10, this.x(m.to) + 10, this.width() - leastRoom));
-    return place(element("div", "track", label), { left, width: this.width() - left - 8 });
+    const indent = place(element("div", ""), { width: Math.min(this.x(m.from), this.x(m.to)) + 4 - this.gutter });
+    return element("div", "track", indent, label);
   }
 }
 

@@ -26,7 +26,7 @@
 /** @typedef {{now?: string, open: Wait[], cycles: Wait[][], failures: Failure[], findings: Finding[]}} Standing */
 /** @typedef {{first: number, epoch: string, messages: Message[], findings: Finding[], standing: Standing, fault?: string}} Update */
 /** @typedef {"request" | "good" | "warn" | "bad" | "plain"} Tone */
-/** @typedef {{text: string, tone: Tone}} Mark */
+/** @typedef {{text: string, tone: Tone, loud: boolean}} Mark */
 
 const EVERYONE = "*";
 
@@ -67,6 +67,11 @@ class Log {
     this.agents = [...new Set(this.messages.flatMap((m) => [m.from, m.to]))].filter((name) => name !== EVERYONE);
   }
 
+  /** @param {Wait} w @returns {Tone} */
+  waitTone(w) {
+    return w.overdue || this.deadlocked.has(w.n) ? "bad" : "warn";
+  }
+
   /** Changes whenever anything does but the ages of requests. */
   fingerprint() {
     const { open, findings } = this.standing;
@@ -78,11 +83,11 @@ class Log {
     /** @type {Mark[]} */
     const marks = [];
     const waits = this.waits.get(n) ?? [];
-    if (this.deadlocked.has(n)) marks.push({ text: "deadlock", tone: "bad" });
-    if (waits.some((w) => w.overdue)) marks.push({ text: "overdue", tone: "bad" });
-    if (waits.length > 0 && marks.length === 0) marks.push({ text: "open", tone: "warn" });
+    if (this.deadlocked.has(n)) marks.push({ text: "deadlock", tone: "bad", loud: true });
+    if (waits.some((w) => w.overdue)) marks.push({ text: "overdue", tone: "bad", loud: true });
+    if (waits.length > 0 && marks.length === 0) marks.push({ text: "open", tone: "warn", loud: true });
     const byCode = new Map((this.findings.get(n) ?? []).filter((f) => !f.pending).map((f) => [f.code, f]));
-    for (const f of byCode.values()) marks.push({ text: f.code, tone: findingTone(f) });
+    for (const f of byCode.values()) marks.push({ text: f.code, tone: findingTone(f), loud: f.level === "error" });
     return marks;
   }
 

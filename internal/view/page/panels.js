@@ -105,7 +105,7 @@ class Panels {
   /** @param {Wait} w */
   waitCard(w) {
     const m = this.log.messages[w.n];
-    const tone = w.overdue || this.log.deadlocked.has(w.n) ? "bad" : "warn";
+    const tone = this.log.waitTone(w);
     const who = element("strong", "", `@${m.from} waits for ${agentName(w.to)}`);
     return this.card(w.n, tone, [who, tag(w.state, tone)], [`${m.act} #${m.id}`, w.timing].filter(Boolean).join(" · "));
   }
@@ -113,8 +113,8 @@ class Panels {
   /** @param {Failure} f */
   failureCard(f) {
     const m = this.log.messages[f.n], cause = this.log.messages[f.cause];
-    const note = f.cause === f.n ? m.label : `First cause, #${cause.id}: ${cause.label}`;
-    return this.card(f.cause, "bad", [element("strong", "", `@${m.from} to ${agentName(m.to)}`), this.idOf(f.n), tag(m.act, "bad")], note);
+    const line = [element("strong", "", `@${m.from} to ${agentName(m.to)}`), this.idOf(f.n), tag(m.act, "bad")];
+    return this.card(f.cause, "bad", line, f.cause === f.n ? "" : `The first cause is #${cause.id}, from @${cause.from}`, cause.label);
   }
 
   /** @param {Finding} f @param {boolean} linked */
