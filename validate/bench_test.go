@@ -1,0 +1,57 @@
+package validate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aicl-go/aicl/validate"
+)
+
+const exchange = `(ask #a.%[1]d.1 @a>@b (geo:temp oslo $t :unit C) :at 2027-01-05T09:00Z)
+(tell #b.%[1]d.1 @b>@a ^a.%[1]d.1 {$t 3C} :src met ~0.9)
+(do #a.%[1]d.2 @a>@b (ci:build web :region eu-west-1) :by 2027-01-05T09:10Z)
+(ok #b.%[1]d.2 @b>@a ^a.%[1]d.2 :at 2027-01-05T09:00Z :eta PT5M)
+(done #b.%[1]d.3 @b>@a ^a.%[1]d.2 (ci:built web :for (ref #a.%[1]d.2)))
+(prop #a.%[1]d.3 @a>@b (cal:meet :with [@a @b] :dur PT30M))
+(acc #b.%[1]d.4 @b>@a ^a.%[1]d.3)
+`
+
+func repeat(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
+// The time per item should stay about the same as each shape grows tenfold.
+func BenchmarkCheck(b *testing.B) {
+	for _, shape := range []struct {
+		name string
+		text func(items int) string
+	}{
+		{"messages", func(n int) string { return repeat(exchange, n/7) }},
+		{"open", func(n int) string { return repeat("(do #a.%d @a>@b x)", n) }},
+		{"takers", func(n int) string { return doAll + repeat("(ok #b.%d @b%[1]d>@a ^a.1)", n) }},
+		{"words", func(n int) string {
+			return repeat(`(def #a.%d @a>* word-%[1]d :uri "u")(tell #b.%[1]d @b>@a (wrod-%[1]d))`, n/2)
+		}},
+		{"rows", func(n int) string { return ask + "(tell #b.1 @b>@a ^a.1 [" + repeat("{$t %d}", n) + "])" }},
+		{"variables", func(n int) string {
+			return "(ask #a.1 @a>@b [" + repeat("$v%d ", n) + "])(tell #b.1 @b>@a ^a.1 {" + repeat("$v%d 1 ", n) + "})"
+		}},
+		{"findings", func(n int) string { return "(tell #a.1 @a>@b " + repeat("$v%d ", n) + ")" }},
+	} {
+		for _, items := range []int{7_000, 70_000} {
+			b.Run(fmt.Sprint(shape.name, "/", items), func(b *testing.B) {
+				terms := parse(b, shape.text(items))
+				for b.Loop() {
+					check(terms, validate.Options{}, time.Time{})
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*items), "ns/item")
+			})
+		}
+	}
+}
