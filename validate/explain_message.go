@@ -38,12 +38,6 @@ var readerFindings = [...]Explanation{
 		Wrong:   `(tell #a.1 @a>@b (math:pi 3.14159265358979323846))`,
 		Right:   `(tell #a.1 @a>@b (math:pi "3.14159265358979323846"))`,
 	},
-	{
-		Code: codec.CodeUnwritable, Level: diag.Error,
-		Summary: "A term has no spelling that reads back as itself, such as a quantity whose unit would merge with its number.",
-		Wrong:   `(tell #a.1 @a>@b (lab:dose 5e3e2))`,
-		Right:   `(tell #a.1 @a>@b (lab:dose 5e3mg))`,
-	},
 }
 
 var messageFindings = [...]Explanation{

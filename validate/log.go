@@ -21,28 +21,27 @@ type Options struct {
 // small record of each and none of their terms. Its findings carry positions,
 // but no file name or source line. It is not safe for concurrent use.
 type Log struct {
-	keys     sign.Keys
-	records  []record
-	latest   map[ast.ID]serial   // the last message with each id, in whichever conversation
-	eclipsed map[scopedID]serial // those whose id was used later in another conversation
-	agents   nameTable[ast.Name]
-	convs    nameTable[Conv]
-	open     []serial // the open requests, in no order
-	ends     map[channel][]serial
-	claims   []claim
-	words    vocabulary
+	ledger
+	keys      sign.Keys
+	agents    nameTable[ast.Name]
+	convs     nameTable[Conv]
+	open      []serial // the open requests, in no order
+	ends      map[channel][]serial
+	claims    []claim
+	words     vocabulary
+	questions map[string]*question // to share, by the names of their variables
 }
 
 // New returns an empty log.
 func New(opts Options) *Log {
 	return &Log{
-		keys:     opts.Keys,
-		latest:   map[ast.ID]serial{},
-		eclipsed: map[scopedID]serial{},
-		agents:   newNameTable(ast.Everyone),
-		convs:    newNameTable(Conv("")),
-		ends:     map[channel][]serial{},
-		words:    newVocabulary(opts.Known),
+		keys:      opts.Keys,
+		ledger:    newLedger(),
+		questions: map[string]*question{},
+		agents:    newNameTable(ast.Everyone),
+		convs:     newNameTable(Conv("")),
+		ends:      map[channel][]serial{},
+		words:     newVocabulary(opts.Known),
 	}
 }
 
@@ -57,7 +56,7 @@ func Check(terms []ast.Term, opts Options) diag.List {
 }
 
 // Len returns how many messages were recorded.
-func (l *Log) Len() int { return len(l.records) }
+func (l *Log) Len() int { return int(l.count) }
 
 // Add records m, whatever is wrong with it, and returns its findings.
 func (l *Log) Add(m *ast.Message) diag.List {
@@ -149,23 +148,8 @@ type record struct {
 
 func (r *record) isOpen() bool { return r.request != nil && r.request.slot != notOpen }
 
-func (l *Log) at(n serial) *record { return &l.records[n-1] }
-
 // stands reports whether n is a message that was not retracted.
 func (l *Log) stands(n serial) bool { return n != 0 && l.at(n).retractedBy == 0 }
-
-type scopedID struct {
-	conv nameIndex
-	id   ast.ID
-}
-
-func (l *Log) find(conv nameIndex, id ast.ID) serial {
-	n := l.latest[id]
-	if n == 0 || l.at(n).conv == conv {
-		return n
-	}
-	return l.eclipsed[scopedID{conv, id}]
-}
 
 // A nameIndex stands for an agent or a conversation.
 type nameIndex int32

@@ -30,9 +30,6 @@ func (r *review) question() *question {
 	}
 	slices.Sort(names)
 	q := &question{variables: slices.Compact(names)}
-	for i, name := range q.variables {
-		q.variables[i] = clone(name)
-	}
 	for _, t := range r.m.Body {
 		ast.Walk(t, func(t ast.Term) bool {
 			if f, ok := t.(*ast.Form); ok {
@@ -40,6 +37,25 @@ func (r *review) question() *question {
 			}
 			return true
 		})
+	}
+	return q
+}
+
+// share returns a question like q that holds no source text. Most questions
+// have the same few variables and no demands, and then are one value.
+func (l *Log) share(q *question) *question {
+	const mostShared = 1024
+	if q == nil {
+		return nil
+	}
+	names := strings.Join(q.variables, " ")
+	if like := l.questions[names]; like != nil && q.demands == nil {
+		return like
+	}
+	names = clone(names)
+	q.variables = strings.Split(names, " ")
+	if q.demands == nil && len(l.questions) < mostShared {
+		l.questions[names] = q
 	}
 	return q
 }
@@ -65,14 +81,14 @@ func (q *question) demand(t ast.Term, e expectation) {
 	if !ok {
 		return
 	}
-	i, free := slices.BinarySearch(q.variables, v.Name)
+	_, free := slices.BinarySearch(q.variables, v.Name)
 	if old, taken := q.demands[v.Name]; !free || (taken && old.def <= e.def) {
 		return
 	}
 	if q.demands == nil {
 		q.demands = map[string]expectation{}
 	}
-	q.demands[q.variables[i]] = e
+	q.demands[clone(v.Name)] = e
 }
 
 // eachRow visits the maps of an answer and the items of its lists, until visit returns false.

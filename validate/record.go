@@ -16,9 +16,10 @@ func (l *Log) record(r *review) {
 	if m.Act.IsRequest() {
 		rec.request = r.newRequest()
 	}
-	l.records = append(l.records, rec)
-	n := serial(len(l.records))
-	l.name(n, r.namesake)
+	n := l.enter(rec)
+	if r.namesake != 0 {
+		l.rename(r.namesake, m.Act)
+	}
 	if rec.request != nil {
 		l.refile(n)
 	}
@@ -51,7 +52,7 @@ func (r *review) newRequest() *request {
 	}
 	switch m.Act {
 	case ast.Ask, ast.Sub:
-		q.question = r.question()
+		q.question = r.log.share(r.question())
 	case ast.Prop:
 		q.offer = offerOf(m)
 	case ast.Def:
@@ -69,21 +70,13 @@ func optional(t time.Time, ok bool) *time.Time {
 	return new(t)
 }
 
-// name makes n's id mean n, in place of the namesake in its conversation.
-func (l *Log) name(n, namesake serial) {
-	rec := l.at(n)
-	if earlier := l.latest[rec.id]; earlier != 0 && earlier != namesake {
-		l.eclipsed[scopedID{l.at(earlier).conv, rec.id}] = earlier
-	}
-	l.latest[rec.id] = n
-	if namesake == 0 {
-		return
-	}
-	old := l.at(namesake)
+// rename notes that the id of message n now names a later one, with the given act.
+func (l *Log) rename(n serial, act ast.Act) {
+	old := l.at(n)
 	old.renamed = true
-	if old.request != nil && old.act == rec.act {
+	if old.request != nil && old.act == act {
 		old.request.superseded = true
-		l.refile(namesake)
+		l.refile(n)
 	}
 }
 

@@ -32,7 +32,7 @@ func (r *review) checkReply() {
 
 func (r *review) reportNoTarget() {
 	m := r.m
-	elsewhere := r.log.latest[m.ReplyTo]
+	elsewhere := r.log.latest(m.ReplyTo)
 	if elsewhere == 0 {
 		r.refuse(BadReply, m.ReplyPos, "no earlier message has the id #%s", short(m.ReplyTo)).
 			help("put the id of a message that was already sent after ^%s", r.likelyTarget())

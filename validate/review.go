@@ -120,7 +120,7 @@ func (r *review) cited(id ast.ID) serial {
 			return n
 		}
 	}
-	return r.log.latest[id]
+	return r.log.latest(id)
 }
 
 // A remark is a finding that is being written. A nil one takes no notice.

@@ -120,7 +120,7 @@ func refIn(t ast.Term) (*ast.Ref, bool) {
 
 func (r *review) checkRef(f *ast.Form) {
 	ref, ok := refIn(f)
-	if !ok || r.log.latest[ref.ID] != 0 {
+	if !ok || r.log.latest(ref.ID) != 0 {
 		return
 	}
 	id := string(ref.ID)

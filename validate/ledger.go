@@ -1,0 +1,86 @@
+package validate
+
+import (
+	"hash/maphash"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+const recordsPerPage = 1024
+
+// A ledger holds the records of a log, and finds them by position and by id.
+// It is most of a long log's memory, so its pages are never copied, and its
+// index is a table of positions: a map would hold each id's header again.
+type ledger struct {
+	pages [][]record
+	count serial
+
+	seed     maphash.Seed
+	slots    []serial // the last message with each id, open-addressed and at most half full
+	ids      int
+	eclipsed map[scopedID]serial // those whose id was used later in another conversation
+}
+
+type scopedID struct {
+	conv nameIndex
+	id   ast.ID
+}
+
+func newLedger() ledger {
+	return ledger{seed: maphash.MakeSeed(), slots: make([]serial, 16), eclipsed: map[scopedID]serial{}}
+}
+
+// at returns record n. The pointer is good until the next enter.
+func (g *ledger) at(n serial) *record { return &g.pages[(n-1)/recordsPerPage][(n-1)%recordsPerPage] }
+
+// latest returns the last message with the id, in whichever conversation.
+func (g *ledger) latest(id ast.ID) serial { return *g.slot(id) }
+
+// find returns the message that id names in conv.
+func (g *ledger) find(conv nameIndex, id ast.ID) serial {
+	n := g.latest(id)
+	if n == 0 || g.at(n).conv == conv {
+		return n
+	}
+	return g.eclipsed[scopedID{conv, id}]
+}
+
+// enter appends rec, which its id names from now on.
+func (g *ledger) enter(rec record) serial {
+	switch {
+	case g.count == 0:
+		g.pages = [][]record{nil} // the first page grows, since most logs are short
+	case g.count%recordsPerPage == 0:
+		g.pages = append(g.pages, make([]record, 0, recordsPerPage))
+	}
+	page := &g.pages[len(g.pages)-1]
+	*page = append(*page, rec)
+	g.count++
+
+	slot := g.slot(rec.id)
+	if earlier := *slot; earlier == 0 {
+		g.ids++
+	} else if conv := g.at(earlier).conv; conv != rec.conv {
+		g.eclipsed[scopedID{conv, rec.id}] = earlier
+	}
+	if *slot = g.count; g.ids > len(g.slots)/2 {
+		g.grow()
+	}
+	return g.count
+}
+
+func (g *ledger) slot(id ast.ID) *serial {
+	mask := uint64(len(g.slots) - 1)
+	for i := maphash.String(g.seed, string(id)); ; i++ {
+		if slot := &g.slots[i&mask]; *slot == 0 || g.at(*slot).id == id {
+			return slot
+		}
+	}
+}
+
+func (g *ledger) grow() {
+	g.slots = make([]serial, 2*len(g.slots))
+	for n := serial(1); n <= g.count; n++ {
+		*g.slot(g.at(n).id) = n
+	}
+}
