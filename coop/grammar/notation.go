@@ -1,0 +1,158 @@
+package grammar
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// GBNF returns the grammar as llama.cpp and vLLM take it. Its start is "root".
+func (g *Grammar) GBNF() string {
+	gbnf := notation{and: " ", or: " | ", open: "(", lit: quoted, rule: func(r *rule) string { return r.name }}
+	var out strings.Builder
+	for _, r := range g.rules {
+		fmt.Fprintf(&out, "%s ::= %s\n", r.name, gbnf.write(r.body, inRule))
+	}
+	return out.String()
+}
+
+// Lark returns the grammar as OpenAI and Python's lark take it. Its start is
+// "start". It needs a lexer that follows the parser, such as that of lark's
+// default, Earley.
+func (g *Grammar) Lark() string {
+	used := map[*rule]bool{}
+	lark := notation{and: " ", or: " | ", open: "(", lit: quoted, rule: func(r *rule) string {
+		used[r] = true
+		return larkName(r)
+	}}
+	regex := notation{or: "|", open: "(?:", lit: func(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "/", `\/`) }}
+	var rules, terminals strings.Builder
+	for _, r := range g.rules {
+		if !r.token {
+			fmt.Fprintf(&rules, "%s: %s\n", larkName(r), lark.write(r.body, inRule))
+		}
+	}
+	for _, r := range g.rules {
+		if r.token && used[r] {
+			fmt.Fprintf(&terminals, "%s: /%s/\n", larkName(r), regex.write(r.body, inRule))
+		}
+	}
+	return rules.String() + terminals.String()
+}
+
+func larkName(r *rule) string {
+	switch name := strings.ReplaceAll(r.name, "-", "_"); {
+	case r.token:
+		return strings.ToUpper(name)
+	case name == "root":
+		return "start"
+	default:
+		return name
+	}
+}
+
+// A notation writes expressions.
+type notation struct {
+	and, or, open string
+	lit           func(string) string
+	rule          func(*rule) string // nil writes a rule's body in its place
+}
+
+// A binding says how tightly the surroundings of an expression bind.
+type binding int
+
+const (
+	inRule binding = iota
+	inSequence
+	inRepeat
+)
+
+func (n notation) write(e expr, around binding) string {
+	switch e := e.(type) {
+	case lit:
+		return n.group(n.lit(string(e)), around == inRepeat && n.and == "" && len(e) > 1)
+	case class:
+		return e.String()
+	case *rule:
+		if n.rule == nil {
+			return n.write(e.body, around)
+		}
+		return n.rule(e)
+	case repeat:
+		return n.group(n.write(e.of, inRepeat)+e.suffix(), around == inRepeat)
+	case seq:
+		return n.join(e, n.and, inSequence, around)
+	case alt:
+		return n.join(e, n.or, inRule, around)
+	}
+	return ""
+}
+
+func (n notation) join(parts []expr, separator string, own, around binding) string {
+	if len(parts) == 1 {
+		return n.write(parts[0], around)
+	}
+	var texts []string
+	for _, part := range parts {
+		if text := n.write(part, own); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return n.group(strings.Join(texts, separator), around > own)
+}
+
+func (n notation) group(text string, needed bool) string {
+	if needed {
+		return n.open + text + ")"
+	}
+	return text
+}
+
+func (r repeat) suffix() string {
+	switch {
+	case r.max == 1:
+		return "?"
+	case r.max == unbounded && r.min == 0:
+		return "*"
+	case r.max == unbounded:
+		return "+"
+	case r.min == r.max:
+		return fmt.Sprintf("{%d}", r.min)
+	}
+	return fmt.Sprintf("{%d,%d}", r.min, r.max)
+}
+
+// String writes the class as both GBNF and regular expressions read it. GBNF has
+// no escape for "-" or "^", so the one comes last and the other never first.
+func (c class) String() string {
+	var text, last string
+	if c.negated {
+		text = "^"
+	}
+	for i := 0; i < len(c.ranges); i += 2 {
+		switch from, to := c.ranges[i], c.ranges[i+1]; {
+		case from == '-' && to == '-':
+			last = "-"
+		case from == to:
+			text += classChar(from)
+		default:
+			text += classChar(from) + "-" + classChar(to)
+		}
+	}
+	return "[" + text + last + "]"
+}
+
+func classChar(c byte) string {
+	switch {
+	case c == '\\':
+		return `\\`
+	case c < ' ', c == '/': // a slash would end a Lark terminal
+		return fmt.Sprintf(`\x%02x`, c)
+	}
+	return string(c)
+}
+
+func quoted(text string) string {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`)
+	return `"` + strings.ReplaceAll(text, "\n", `\n`) + `"`
+}

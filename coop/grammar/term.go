@@ -1,0 +1,164 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+)
+
+// No rule is recursive, so that nothing nests too deep. A term's rules are
+// repeated for each slot, and those of keys, which are many, only for each tier.
+const (
+	mostDepth     = 6 // forms and lists inside one another, counted anew in the value of a key or an entry
+	mostTiers     = 5 // keys and entries inside one another's values
+	anyOrderTiers = 2 // deeper than these, keys and entries are sorted
+)
+
+// A slot is where a term stands.
+type slot struct {
+	tier, depth int
+	variables   bool
+}
+
+func (s slot) deeper() slot { return slot{s.tier, s.depth + 1, s.variables} }
+func (s slot) value() slot  { return slot{s.tier + 1, 1, s.variables} }
+
+func (s slot) tierName(prefix string) string {
+	if s.variables {
+		return fmt.Sprintf("%s%d", prefix, s.tier)
+	}
+	return fmt.Sprintf("fact-%s%d", prefix, s.tier)
+}
+
+func (s slot) name(prefix string) string { return fmt.Sprintf("%s-%d", s.tierName(prefix), s.depth) }
+
+func (b *builder) term(at slot) expr {
+	return b.rule(at.name("term"), func() expr {
+		choices := alt{b.atom()}
+		if at.variables {
+			choices = append(choices, b.variable())
+		}
+		if at.depth <= mostDepth {
+			choices = append(choices, b.form(at), bracketed("[", b.term(at.deeper()), "]"))
+		}
+		if at.tier < mostTiers {
+			choices = append(choices, b.mapping(at))
+		}
+		return choices
+	})
+}
+
+// bracketed is any number of items, with spaces between them.
+func bracketed(open string, item expr, end string) expr {
+	return seq{lit(open), opt(seq{item, star(spaced(item))}), lit(end)}
+}
+
+func (b *builder) form(at slot) expr {
+	return b.rule(at.name("form"), func() expr {
+		forms := alt{seq{lit("("), b.head(), star(spaced(b.term(at.deeper()))), b.formEnd(at), lit(")")}}
+		if at.tier < mostTiers {
+			forms = append(forms, b.artifact(at))
+		}
+		if b.turn != nil {
+			forms = append(forms, b.coreForms(at))
+		}
+		return forms
+	})
+}
+
+func (b *builder) head() expr {
+	return b.rule("head", func() expr {
+		if b.turn == nil {
+			return alt{b.name(), b.rule("comparison", comparisons)}
+		}
+		return lits(b.heads...)
+	})
+}
+
+// formEnd is a form's keys, with a confidence before or after them.
+func (b *builder) formEnd(at slot) expr {
+	return b.rule(at.tierName("end"), func() expr {
+		confidence := spaced(b.confidence())
+		if at.tier >= mostTiers {
+			return opt(confidence)
+		}
+		keys := b.distinct(at, "keys", b.keyClasses())
+		return opt(alt{seq{spaced(keys), opt(confidence)}, seq{confidence, opt(spaced(keys))}})
+	})
+}
+
+func (b *builder) mapping(at slot) expr {
+	return b.rule(at.tierName("map"), func() expr {
+		return seq{lit("{"), opt(b.distinct(at, "entries", b.entryClasses())), lit("}")}
+	})
+}
+
+// artifact has rules of its own because :type and :task start with the same letter.
+func (b *builder) artifact(at slot) expr {
+	return b.rule(at.tierName("artifact"), func() expr {
+		value := b.term(at.value())
+		var rest seq
+		for _, key := range []string{"content", "data", "uri", "mime", "hash"} {
+			rest = append(rest, opt(field(key, value)))
+		}
+		typ, task := field("type", value), field("task", value)
+		return seq{lit("(coop:artifact "), b.word(), alt{
+			seq{alt{seq{typ, task}, seq{task, typ}}, rest},
+			seq{rest[0], rest[1], rest[4], rest[3], task, typ, rest[2]}, // as the encoders sort them
+		}, lit(")")}
+	})
+}
+
+// field is a space, a key in its short or long spelling, and the value.
+func field(key string, value expr) expr {
+	spelt := alt{lit(":" + key)}
+	if short, ok := ast.ShortKey(key); ok {
+		spelt = append(spelt, lit(":"+short))
+	}
+	return seq{spaced(spelt), spaced(value)}
+}
+
+// shapedHeads are the core heads whose arguments a narrowed grammar fixes.
+func shapedHeads() []string {
+	return []string{"nl", "none", "ref", "status", "blob", "unk", "amb", "parse"}
+}
+
+func (b *builder) coreForms(at slot) expr {
+	return b.rule(slot{variables: at.variables}.tierName("core"), func() expr {
+		const hashDigits = 64
+		forms := alt{b.nl(), lit("(none)"), b.doubt(), seq{
+			lit("(blob sha256:"), b.token("hash", is(times(in("09af"), hashDigits))),
+			opt(field("bytes", b.integer())), opt(field("media", b.str())), opt(field(ast.KeyURI, b.str())), lit(")"),
+		}}
+		if ids := b.turn.recentIDs(); len(ids) > 0 {
+			ref := b.rule("cited", is(seq{lit("(ref #"), lits(ids...), lit(")")}))
+			status := lits("pending", "done", "failed", "unknown")
+			if at.variables {
+				status = append(status, b.variable())
+			}
+			forms = append(forms, ref, seq{lit("(status "), ref, spaced(status), lit(")")})
+		}
+		return forms
+	})
+}
+
+func (b *builder) nl() expr {
+	return b.rule("nl", func() expr {
+		language := b.token("language", is(seq{times(in("az"), 2), opt(seq{lit("-"), repeat{in("AZaz"), 2, 4}})}))
+		return seq{lit("(nl "), language, spaced(b.str()), lit(")")}
+	})
+}
+
+// doubt is the body of a clar.
+func (b *builder) doubt() expr {
+	return b.rule("doubt", func() expr {
+		return alt{
+			seq{lit("(unk "), b.atom(), lit(")")},
+			seq{lit("(amb "), b.atom(), spaced(bracketed("[", b.atom(), "]")), lit(")")},
+			seq{lit("(parse "), b.str(), lit(")")},
+		}
+	})
+}
+
+func isShaped(head string) bool { return slices.Contains(shapedHeads(), head) }
