@@ -26,6 +26,7 @@ func commands() []*cli.Command {
 		inspectCommands(),
 		signCommands(),
 		busCommands(),
+		teachCommands(),
 		aboutCommands(),
 	)
 }
