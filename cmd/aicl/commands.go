@@ -25,6 +25,7 @@ func commands() []*cli.Command {
 		checkCommands(),
 		inspectCommands(),
 		signCommands(),
+		teamCommands(),
 		busCommands(),
 		teachCommands(),
 		aboutCommands(),

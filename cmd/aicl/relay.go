@@ -2,13 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
 	"net"
 	"os"
-	"os/signal"
 	"strconv"
 	"syscall"
 	"time"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/internal/relay"
+	"github.com/aicl-go/aicl/internal/team"
 )
 
 // maxSkew keeps --skew within a time.Duration.
@@ -28,10 +27,11 @@ func relayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "relay", Usage: "serve conversations over HTTP, checking every message", Category: categoryRun,
 		Description: describe("It prints its address once it is ready, and runs until Ctrl-C. Beyond loopback it needs a token.",
-			"aicl relay --known temp,rain", "aicl relay --host 0.0.0.0 --token-file token --nats nats://n1,nats://n2"),
+			"aicl relay --known temp,rain", "aicl relay --team examples/team/team.aicl", "aicl relay --host 0.0.0.0 --token-file token --nats nats://n1,nats://n2"),
 		Flags: storeFlags(
 			&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`"},
 			&cli.IntFlag{Name: "port", Value: 8700, Usage: "listen on `PORT`; 0 takes a free one"},
+			&cli.StringFlag{Name: "team", TakesFile: true, Usage: "also run the hub and the agents of the team file `TEAM`"},
 			knownFlag(), keysFlag(),
 			&cli.Float64Flag{Name: "skew", Value: 300, Usage: "refuse a message whose :at is more than `SECONDS` off; 0 takes any"},
 			tokenFlag(),
@@ -91,9 +91,15 @@ func runRelay(c *cli.Context) error {
 	if err = cmp.Or(err, checkStoreFlags(c)); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	var hub *coop.Hub
+	if c.IsSet("team") {
+		if hub, err = loadHub(c, c.String("team"), coop.AgentOptions{Known: door.Known, Keys: door.Keys, Logger: opts.Logger}); err != nil {
+			return err
+		}
+		door.Keys, opts.Check.Keys = hub.Options.Keys, hub.Options.Keys
+	}
+	ctx, stop := untilInterrupted(c)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal kills
 	c.Context = ctx
 	listener, err := listen(c, opts)
 	if err != nil {
@@ -109,5 +115,9 @@ func runRelay(c *cli.Context) error {
 	if _, err := fmt.Fprintf(c.App.Writer, "AICL relay listening on %s\n", url); err != nil {
 		return err
 	}
-	return relay.Serve(ctx, listener, bus, opts)
+	if hub == nil {
+		return relay.Serve(ctx, listener, bus, opts)
+	}
+	serving, stopTeam := team.Start(ctx, bus, hub)
+	return errors.Join(relay.Serve(serving, listener, bus, opts), stopTeam())
 }

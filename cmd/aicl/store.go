@@ -117,6 +117,9 @@ func checkStoreFlags(c *cli.Context) error {
 	case c.IsSet("replicas") && (replicas < 1 || replicas > maxReplicas):
 		return usagef("--replicas is from 1 to %d, not %d", maxReplicas, replicas)
 	}
+	if !c.IsSet("sync") {
+		return nil
+	}
 	_, err := choice(c, "sync", syncAlways, syncInterval)
 	return err
 }

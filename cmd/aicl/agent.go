@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/program"
+)
+
+// standbyNotice is how long an agent waits for its name before it says so.
+const standbyNotice = 2 * time.Second
+
+func agentCommand() *cli.Command {
+	flags := busFlags(
+		&cli.StringFlag{Name: "name", Usage: "work as the agent `NAME`"},
+		&cli.StringSliceFlag{Name: "skill", Usage: "take tasks for `SKILL[,SKILL…]`"},
+		&cli.StringFlag{Name: "timeout", Value: "PT10M", Usage: "give up a task after `DURATION`, such as PT30S or 30s"},
+		&cli.BoolFlag{Name: "idempotent", Usage: "run an interrupted task again, and do not fail it"},
+		&cli.IntFlag{Name: "parallel", Value: coop.DefaultParallel, Usage: "run at most `N` tasks at once"},
+		&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`"},
+		keysFlag(), knownFlag(),
+	)
+	return &cli.Command{
+		Name: "agent", Usage: "run a program as a specialist, for a hub elsewhere", ArgsUsage: "-- PROGRAM [ARG…]", Category: categoryRun,
+		Description: describe("The program reads a task as JSON and prints its artifact as JSON. The agent runs until Ctrl-C;\n"+
+			"another with the same name stands by, and takes over when it ends.",
+			"aicl agent --relay http://127.0.0.1:8700 --name counter --skill count -- python3 count.py"),
+		// A folder belongs to one process, so no hub could share it.
+		Flags:  slices.DeleteFunc(flags, func(f cli.Flag) bool { return f.Names()[0] == "dir" || f.Names()[0] == "sync" }),
+		Action: runAgent,
+	}
+}
+
+func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
+	s = &coop.Specialist{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Idempotent: c.Bool("idempotent"), Parallel: c.Int("parallel")}
+	for _, skill := range commaList(c, "skill") {
+		if _, err := codec.Text(ast.Sym(skill)); err != nil {
+			return nil, usagef("--skill is a bare word such as image-gen, not %q", skill)
+		}
+		s.Skills = append(s.Skills, coop.Skill(skill))
+	}
+	_, unwritable := codec.Text(&ast.Agent{Name: s.Name})
+	switch s.Timeout = durationOf(c.String("timeout")); {
+	case !c.IsSet("relay") && !c.IsSet("nats"):
+		return nil, usagef("say where the hub is, with --relay URL or --nats URL")
+	case s.Name == "":
+		return nil, usagef("name the agent, with --name NAME")
+	case unwritable != nil || s.Name == ast.Everyone || len(s.Name) > coop.MaxNameBytes:
+		return nil, usagef("--name is a bare word of at most %d bytes, not %q", coop.MaxNameBytes, s.Name)
+	case s.Name == coop.DefaultHub || s.Name == coop.DefaultRequester:
+		return nil, usagef("the name %s is taken: goals go from @%s to @%s", s.Name, coop.DefaultRequester, coop.DefaultHub)
+	case len(s.Skills) == 0:
+		return nil, usagef("say what the agent can do, with --skill SKILL")
+	case s.Timeout <= 0:
+		return nil, usagef("--timeout is a duration above zero, such as PT30S or 30s, not %q", c.String("timeout"))
+	case s.Parallel < 1:
+		return nil, usagef("--parallel is 1 at least, not %d", s.Parallel)
+	case c.NArg() == 0:
+		return nil, usagef("name the program after --, as in: -- python3 count.py")
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := program.Find(c.Args().First(), dir); err != nil {
+		return nil, err
+	}
+	s.Work = program.Program{Args: c.Args().Slice(), Dir: dir}.Work
+	s.Options, err = agentOptions(c)
+	return s, err
+}
+
+// durationOf reads a duration as AICL or as Go writes it, and returns 0 for anything else.
+func durationOf(text string) time.Duration {
+	term, _ := codec.ParseTerm(text)
+	if duration, ok := term.(*ast.Duration); ok {
+		length, _ := duration.Length()
+		return length
+	}
+	length, _ := time.ParseDuration(text)
+	return length
+}
+
+func runAgent(c *cli.Context) error {
+	s, err := specialistOf(c)
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilInterrupted(c)
+	defer stop()
+	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: s.Options.Known, Keys: s.Options.Keys}})
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	work := s.Work
+	s.Work = func(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
+		sayf(c, "%s %s for @%s in %q", job.Task.ID, job.Task.Skill, job.Message.From, job.Conv)
+		return work(ctx, job)
+	}
+	standby := time.AfterFunc(standbyNotice, func() { sayf(c, "another process holds @%s; standing by", s.Name) })
+	defer standby.Stop()
+	return s.Run(ctx, readyBus{bus, sync.OnceFunc(func() {
+		standby.Stop()
+		sayf(c, "@%s is ready for %s", s.Name, strings.Join(commaList(c, "skill"), ", "))
+	})})
+}
+
+// A readyBus calls ready when an agent opens its inbox, which it does once it holds its name and is announced.
+type readyBus struct {
+	coop.Bus
+	ready func()
+}
+
+func (b readyBus) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[coop.Event, error] {
+	b.ready()
+	return b.Bus.Inbox(ctx, name, after)
+}

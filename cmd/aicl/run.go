@@ -1,0 +1,211 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+	"unicode/utf8"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/board"
+	"github.com/aicl-go/aicl/internal/team"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	// How long a run bears a store that fails: a cluster may be choosing a leader, a folder will hardly mend.
+	folderPatience = 5 * time.Second
+	sharedPatience = time.Minute
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name: "run", Usage: "take a goal through a team to files on disk", ArgsUsage: "TEAM", Category: categoryRun,
+		Description: describe("It prints the conversation, shows progress on standard error, and exits 0 if the goal is done.\n"+
+			"The same goal on the same --conv resumes after a crash. Ctrl-C retracts the goal and stops its programs.",
+			`aicl run examples/team/team.aicl --goal "A lighthouse at dusk"`, `aicl run team.aicl --goal "A harbour" --conv harbour --retry`),
+		Flags: busFlags(
+			&cli.StringFlag{Name: "goal", Usage: "ask the team for `TEXT`"},
+			&cli.StringFlag{Name: "conv", Usage: "use the conversation `NAME`", DefaultText: "a new one"},
+			&cli.StringFlag{Name: "out", Value: "out", TakesFile: true, Usage: "write the artifacts to the folder `DIR`"},
+			&cli.BoolFlag{Name: "retry", Usage: "open a failed goal again, and reuse its finished tasks"},
+			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign the goal, as @user, with `KEY`"},
+			keysFlag(), knownFlag(),
+		),
+		Action: runTeam,
+	}
+}
+
+func checkRunCall(c *cli.Context) error {
+	switch goal := c.String("goal"); {
+	case c.NArg() == 0:
+		return usagef(`name a team file, as in: aicl run team.aicl --goal "TEXT"`)
+	case c.NArg() > 1:
+		return usagef("run takes one team file, and %q is one word too many; put the goal in quotes after --goal", c.Args().Get(1))
+	case strings.TrimSpace(goal) == "":
+		return usagef(`say what the team should do, with --goal "TEXT"`)
+	case !utf8.ValidString(goal):
+		return usagef("--goal is not UTF-8")
+	case c.Bool("retry") && !c.IsSet("conv"):
+		return usagef("--retry needs the --conv in which the goal failed; `aicl log` lists them")
+	case coop.Conv(c.String("conv")) == coop.AgentsConv:
+		return usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
+	case c.String("out") == "":
+		return usagef("--out needs a folder")
+	}
+	if info, err := os.Stat(c.String("out")); (err == nil && !info.IsDir()) || errors.Is(err, syscall.ENOTDIR) {
+		return fmt.Errorf("--out: %s is no folder", c.String("out"))
+	}
+	return checkStoreFlags(c)
+}
+
+func errandOf(c *cli.Context, shared bool) (e team.Errand, err error) {
+	name := c.String("conv")
+	if !c.IsSet("conv") {
+		name = time.Now().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:4])
+	}
+	if e.Conv, err = convName(name); err != nil {
+		return e, err
+	}
+	opts, err := agentOptions(c)
+	if err != nil {
+		return e, err
+	}
+	if opts.Patience = folderPatience; shared {
+		opts.Patience = sharedPatience
+	}
+	if e.Hub, err = loadHub(c, c.Args().First(), opts); err != nil {
+		return e, err
+	}
+	if shared { // its agents may be at work for other goals when this one ends
+		for _, s := range e.Hub.Specialists {
+			s.Grace = cmp.Or(s.Timeout, coop.DefaultTimeout)
+		}
+	}
+	opts.Keys = e.Hub.Options.Keys
+	e.Requester.Options, e.Goal, e.Retry = opts, coop.Goal{Text: c.String("goal")}, c.Bool("retry")
+	return e, enrol(opts.Keys, coop.DefaultRequester, opts.Key, "give its key with --key")
+}
+
+func runTeam(c *cli.Context) error {
+	if err := checkRunCall(c); err != nil {
+		return err
+	}
+	tasks, closeBoard := openBoard(c)
+	defer closeBoard()
+	shared := c.IsSet("nats") || c.IsSet("relay")
+	errand, err := errandOf(c, shared)
+	if err != nil {
+		return err
+	}
+	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: errand.Hub.Options.Known, Keys: errand.Hub.Options.Keys}})
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	if !shared {
+		bus = team.Confine(bus, errand.Conv)
+	}
+
+	// The work goes on when the transcript's reader has gone, as after "| head".
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
+	var printing error
+	errand.Opened = func(resumed bool) {
+		if resumed {
+			sayf(c, "conversation %s, resumed", diag.Printable(string(errand.Conv)))
+		} else {
+			sayf(c, "conversation %s", diag.Printable(string(errand.Conv)))
+		}
+	}
+	errand.Watch = func(entry coop.Entry, status coop.Status) {
+		if printing == nil {
+			_, printing = io.WriteString(c.App.Writer, entry.Text+"\n")
+		}
+		tasks.Show(status.Tasks)
+	}
+	ctx, stop := untilInterrupted(c)
+	defer stop()
+	status, err := errand.Run(ctx, bus)
+	stop()
+	closeBoard()
+	if err == nil {
+		err = conclude(c, bus, errand.Conv, status)
+	}
+	if err == nil && printing != nil {
+		return fmt.Errorf("cannot print the conversation: %w", printing)
+	}
+	return err
+}
+
+// openBoard shows tasks on standard error, and keeps the command's other output clear of them.
+func openBoard(c *cli.Context) (tasks *board.Board, closeBoard func()) {
+	terminal, ok := c.App.ErrWriter.(*os.File)
+	if !ok || !isTerminal(terminal) || os.Getenv("TERM") == "dumb" {
+		return board.Plain(c.App.ErrWriter), func() {}
+	}
+	tasks = board.Live(terminal, func() (columns, rows int) {
+		columns, rows, _ = term.GetSize(int(terminal.Fd())) // 0 if it is not known
+		return cmp.Or(max(columns, 0), 80), cmp.Or(max(rows, 0), 24)
+	})
+	c.App.Writer, c.App.ErrWriter = tasks.Above(c.App.Writer), tasks.Above(terminal)
+	ctx, stop := context.WithCancel(c.Context)
+	go func() {
+		for ticks := time.Tick(redrawEvery); ctx.Err() == nil; <-ticks {
+			tasks.Tick()
+		}
+	}()
+	return tasks, func() { stop(); tasks.Close() }
+}
+
+// conclude saves the artifacts, of a failed goal those that were finished, and says how the goal ended.
+func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) error {
+	artifacts := status.Artifacts
+	for _, task := range status.Tasks {
+		if status.Failure != nil && task.Artifact != nil {
+			artifacts = append(artifacts, *task.Artifact)
+		}
+	}
+	saved, err := team.Save(c.Context, bus, c.String("out"), artifacts)
+	if status.Failure != nil {
+		lines := strings.Split(strings.ReplaceAll(status.Failure.Error(), "\r\n", "\n"), "\n")
+		for i := range lines {
+			lines[i] = diag.Printable(lines[i])
+		}
+		how := map[coop.Stage]string{coop.StageFailed: "failed", coop.StageRetracted: "was retracted"}[status.Stage]
+		sayf(c, "aicl: the goal %s: %s", how, strings.Join(lines, "\n  "))
+		sayf(c, "To try again and keep what is finished, run it with --conv %s --retry", diag.Printable(string(conv)))
+	}
+	for _, artifact := range saved {
+		if artifact.Path == "" {
+			sayf(c, "%s gave only a URI: %s", diag.Printable(string(artifact.Task)), diag.Printable(artifact.URI))
+		} else {
+			sayf(c, "wrote %s", artifact.Path)
+		}
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w; the artifacts are kept, so run it again with --conv %s and another --out", err, diag.Printable(string(conv)))
+	case status.Failure != nil:
+		return errReported
+	}
+	return nil
+}
+
+// sayf writes a line to standard error.
+func sayf(c *cli.Context, format string, args ...any) {
+	_, _ = fmt.Fprintf(c.App.ErrWriter, format+"\n", args...)
+}

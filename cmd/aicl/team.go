@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/team"
+	"github.com/aicl-go/aicl/sign"
+)
+
+func teamCommands() []*cli.Command { return []*cli.Command{runCommand(), agentCommand()} }
+
+// loadHub reads a team file, shows its warnings, and returns its hub, whose Options hold the keys of both.
+func loadHub(c *cli.Context, path string, opts coop.AgentOptions) (*coop.Hub, error) {
+	t, err := team.Load(path, opts.Known...)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range t.Warnings {
+		_, _ = io.WriteString(c.App.ErrWriter, rendererFor(c.App.ErrWriter).Render(warning))
+	}
+	hub, err := t.Hub(opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	keys := sign.Keys{}
+	maps.Copy(keys, hub.Options.Keys)
+	if err := enrol(keys, coop.DefaultHub, hub.Options.Key, "give it :key in (hub …)"); err != nil {
+		return nil, err
+	}
+	hub.Options.Keys = keys
+	for _, s := range hub.Specialists {
+		if err := enrol(keys, s.Name, s.Options.Key, "give it :key in its (agent …)"); err != nil {
+			return nil, err
+		}
+		s.Options.Keys = keys
+	}
+	return hub, nil
+}
+
+// enrol adds the key of an agent of this process to keys, so that nobody else can speak in its name.
+func enrol(keys sign.Keys, name ast.Name, key sign.PrivateKey, mend string) error {
+	listed, ok := keys[name]
+	switch {
+	case key.IsZero() && ok:
+		return fmt.Errorf("the keys file lists @%s, so it must sign; %s", name, mend)
+	case key.IsZero():
+	case ok && listed != key.Public():
+		return fmt.Errorf("@%s signs with another key than the keys file lists for it", name)
+	default:
+		keys[name] = key.Public()
+	}
+	return nil
+}
+
+// agentOptions returns what knownFlag, keysFlag and a --key flag ask of an agent.
+func agentOptions(c *cli.Context) (coop.AgentOptions, error) {
+	check, err := validateOptions(c)
+	opts := coop.AgentOptions{Known: check.Known, Keys: check.Keys, Logger: warningLog(c)}
+	switch {
+	case err != nil || !c.IsSet("key"):
+	case c.String("key") == "":
+		err = usagef("--key needs a key file")
+	default:
+		opts.Key, err = privateKey(c.String("key"))
+	}
+	return opts, err
+}
+
+// untilInterrupted returns a context that ends at Ctrl-C or SIGTERM. A second signal kills.
+func untilInterrupted(c *cli.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	// Some wrappers, such as timeout(1), deliver one interruption twice.
+	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
+	return ctx, stop
+}
