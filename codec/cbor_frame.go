@@ -33,21 +33,12 @@ var cborCutShort = &fault{CodeIncomplete, "the CBOR ends in the middle of an ite
 type cborFramer struct {
 	window
 	pending []int // items that each open container still lacks; below zero if a break ends it
-}
-
-// has reports whether n bytes are held or can be read.
-func (f *cborFramer) has(n int) bool {
-	for len(f.held()) < n {
-		if !f.fill() {
-			return false
-		}
-	}
-	return true
+	maps    int   // in the item. Each is a token at least, and costs the library far more than other values.
 }
 
 // frame returns the size of the item at the mark, and holds all of it.
 func (f *cborFramer) frame() (size int, problem *fault) {
-	f.pending = append(f.pending[:0], 1)
+	f.pending, f.maps = append(f.pending[:0], 1), 0
 	for count := 0; len(f.pending) > 0; count++ {
 		if !f.has(size + 1) {
 			return 0, cborCutShort
@@ -67,7 +58,7 @@ func (f *cborFramer) frame() (size int, problem *fault) {
 		switch {
 		case len(f.pending) > maxModelDepth+2:
 			return 0, tooDeep
-		case count > 2*maxModelValues:
+		case count > 2*maxModelValues || f.maps > MaxTermTokens:
 			return 0, tooManyTokens
 		}
 	}
@@ -78,6 +69,9 @@ func (f *cborFramer) frame() (size int, problem *fault) {
 func (f *cborFramer) item(offset int) (next int, problem *fault) {
 	major, info := f.held()[offset]>>5, f.held()[offset]&0x1f
 	next, argument := offset+1, uint64(info)
+	if major == majorMap {
+		f.maps++
+	}
 	switch {
 	case info == indefinite && major >= majorBytes && major <= majorMap:
 		f.pending = append(f.pending, -1)
@@ -111,17 +105,22 @@ func (f *cborFramer) item(offset int) (next int, problem *fault) {
 	return next, nil
 }
 
-// isHex reports whether CBOR is spelt in hex. A few bytes may be both, and are hex only if that is well formed.
+// isHex reports whether CBOR is spelt in hex. A few bytes may be both: they are
+// bytes if they are exactly one item, and else hex if that is well formed.
 func isHex(input *bufio.Reader) bool {
 	const unmistakable = 16
 	digitsOf := func(start []byte) []byte { return bytes.Join(bytes.Fields(start), nil) }
 	allHex := func(digits []byte) bool { return len(bytes.Trim(digits, "0123456789abcdefABCDEF")) == 0 }
-	digits := digitsOf(peek(input, func(start []byte) bool {
+	start := peek(input, func(start []byte) bool {
 		digits := digitsOf(start)
 		return len(digits) < unmistakable && allHex(digits)
-	}))
+	})
+	digits := digitsOf(start)
 	if len(digits) >= unmistakable {
 		return allHex(digits[:unmistakable])
+	}
+	if cbor.Wellformed(start) == nil {
+		return false
 	}
 	data, err := hex.AppendDecode(nil, digits)
 	for len(data) > 0 && err == nil {

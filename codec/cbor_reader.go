@@ -37,6 +37,7 @@ type cborDecoder struct {
 	model   modelReader
 	values  tree
 	source  *source // is given each item's canonical text, unless it is nil
+	line    []byte
 	pos     ast.Pos
 	offset  int64 // of the current item in the input
 	stopped bool
@@ -88,10 +89,11 @@ func (d *cborDecoder) keep(term ast.Term, found findings) {
 	if d.source == nil {
 		return
 	}
-	if len(found.errors) == 0 {
-		d.source.text, _ = AppendText(d.source.text, term) // the model has checked it
+	if d.line = d.line[:0]; len(found.errors) == 0 {
+		d.line, _ = AppendText(d.line, term) // the model has checked it
 	}
-	d.source.text = append(d.source.text, '\n')
+	d.line = append(d.line, '\n')
+	_, _ = d.source.Write(d.line) // it cannot fail
 }
 
 func notCBOR(why string) *fault {

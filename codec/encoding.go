@@ -73,7 +73,7 @@ func startsAsCBOR(first byte) bool {
 var (
 	// JSON shows itself by a colon or a comma after its first scalar. In text, {"a" :b} is a map.
 	jsonStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[\[{][\[\]{\s]*("(\\.|[^"\\])*"(:|\s+:\W|[\s\]]*,)|(-?\d[\d.eE+-]*|true|false|null)?[\s\]]*,)`)
+		return regexp.MustCompile("^(```.*\\s+)?" + `[\[{][\[\]{\s]*("(\\.|[^"\\])*"(:|\s+:\W|[\s\]]*,)|(-?\d[\d.eE+-]*|true|false|null)?[\s\]]*,)`)
 	})
 	// The hex of a CBOR map with one of the model's members, perhaps inside arrays.
 	hexStart = sync.OnceValue(func() *regexp.Regexp {
@@ -85,7 +85,7 @@ var (
 func sniff(input *bufio.Reader) Encoding {
 	start := bytes.TrimSpace(peek(input, func(start []byte) bool {
 		start = bytes.TrimSpace(start)
-		return len(start) == 0 || (bytes.IndexByte([]byte("[{aA8"), start[0]) >= 0 && !bytes.ContainsAny(start, "(,;"))
+		return len(start) == 0 || (bytes.IndexByte([]byte("[{`aA8"), start[0]) >= 0 && !bytes.ContainsAny(start, "(,;"))
 	}))
 	switch {
 	case len(start) == 0 || start[0] == '(' || start[0] == ';':

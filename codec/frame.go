@@ -9,7 +9,10 @@ import (
 	"github.com/aicl-go/aicl/parser"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	escape        = 0x1b // the "[" after it is part of a colour code, not a bracket
+)
 
 // A framer cuts the input into top-level terms. The one pass over a term's
 // tokens balances its brackets, enforces the limits and picks its grammar, so
@@ -111,7 +114,9 @@ func (f *framer) add(t token) error {
 	case t.kind == parser.AICLLexerBAD_STRING || (t.notUTF8 && f.text(t)[0] == '"'):
 		return f.badString(t)
 	case len(f.open) == 0 && t.kind == parser.AICLLexerWORD && isForeignComment(string(f.text(t))):
-		return f.foreignComment(t)
+		return f.unreadableLine(t)
+	case t.kind == parser.AICLLexerWORD && f.text(t)[t.end-t.start-1] == escape:
+		return f.unreadableLine(t)
 	}
 	f.watchForDense(t)
 	if t.kind.opens() {

@@ -87,6 +87,7 @@ func (d *jsonDecoder) decode() (ast.Term, findings, error) {
 			return nil, findings{}, d.err
 		case errors.Is(err, io.EOF):
 			return nil, findings{}, io.EOF
+		case err != nil && !inRun && d.skipFence():
 		case err != nil:
 			return nil, d.recover(err, inRun), nil
 		}
@@ -161,6 +162,20 @@ func (d *jsonDecoder) scalar() (value, error) {
 		v.kind, v.text = valueNumber, string(raw)
 	}
 	return v, nil
+}
+
+// skipFence passes a Markdown fence's line, if that is what stands in the place of a value.
+func (d *jsonDecoder) skipFence() bool {
+	const fence = "```"
+	rest := bytes.TrimLeft(d.held()[d.offset:], " \t\r\n")
+	start := len(d.held()) - len(rest)
+	if len(d.values) > 0 || !d.has(start+len(fence)) || !bytes.HasPrefix(d.held()[start:], []byte(fence)) {
+		return false
+	}
+	d.advanceTo(start)
+	d.skipLine()
+	d.restart()
+	return true
 }
 
 // recover reports err. Between top-level values reading goes on at the next line

@@ -38,7 +38,8 @@ func Resolving(resolve func(word string) (symbol string, ok bool)) Option {
 // OnWarning passes warn each warning, before the term that it concerns is returned.
 func OnWarning(warn func(diag.Diagnostic)) Option { return func(c *config) { c.warn = warn } }
 
-// KeepSource makes a [Reader] hold on to its input, so that [Reader.Locate] can show any line of it.
+// KeepSource makes a [Reader] hold on to the latest 16 MiB of its input, so that
+// [Reader.Locate] can show any line of that.
 func KeepSource() Option { return func(c *config) { c.keepSource = true } }
 
 // Growing is for a log that is still being written, whose end cannot be waited

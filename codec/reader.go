@@ -16,6 +16,8 @@ type decoder interface {
 	// decode returns the next top-level term, which counts only if the findings
 	// have no errors. The error is io.EOF or a failure to read, and is the last.
 	decode() (ast.Term, findings, error)
+	// mute says that errors are no longer shown, so they need no explanation or source line.
+	mute()
 }
 
 // A Reader reads terms from a stream in any encoding. It holds one top-level
@@ -46,7 +48,7 @@ func (r *Reader) open() {
 		r.encoding = encodingOfName(r.name)
 	}
 	if r.keepSource {
-		r.source = new(source)
+		r.source = newSource()
 	}
 	input := bufio.NewReaderSize(stickyErrors(r.input), sniffSize)
 	first, _ := input.Peek(1)
@@ -147,6 +149,7 @@ func (r *Reader) admit(list diag.List) diag.List {
 		r.Locate(&list[i])
 	}
 	if r.reported += len(list); r.reported == MaxErrors {
+		r.decoder.mute()
 		last := &list[len(list)-1]
 		last.Related = append(last.Related, diag.Note{Text: "the limit of 100 errors is reached; later ones in this file are not shown"})
 	}

@@ -59,6 +59,8 @@ func TestReadingGoesOnAfterAFault(t *testing.T) {
 		"; caf\xe9\n(f ; \xe9\n)\n(g)":                   "syntax@1:1 syntax@2:4 (g)",
 		"(f)\n\uFEFF; joined\n\uFEFF(g)":                 "(f) (g)",
 		"``` aicl\n(f)\n```\nx":                          "(f) x",
+		"\x1b[32m(f)\x1b[0m\n(g)":                        "syntax@1:1 (g)",
+		"```json\n{\"s\":\"x\"}\n```\n```\n[1]\n```":     "\"x\" 1",
 		"(f x.y>3)":                                      "syntax@1:4",
 		"(T :k #a.1 @a>@b :a 1)":                         "(T @a>@b :a 1 :k #a.1)",
 		"(T @a>@b (g :a 1) #m)":                          "(tell #m @a>@b (g :at 1))",
@@ -152,6 +154,7 @@ func TestLimitsHoldInEveryEncoding(t *testing.T) {
 		{codec.EncodingCBOR, repeat("\x81", 257) + "\x01", "256"},
 		{codec.EncodingText, "[" + repeat("1 ", 5e5) + "]", "500,000"},
 		{codec.EncodingJSON, "[[" + repeat("1,", 5e5) + "1]]", "500,000"},
+		{codec.EncodingCBOR, "\x9f" + repeat("\xa1\x61s\x60", 6e5), "500,000"},
 		{codec.EncodingCBOR, "\x9b\x10\x00\x00\x00\x00\x00\x00\x00", "500,000"},
 		{codec.EncodingText, repeat("x", 17<<20), "16 MiB"},
 		{codec.EncodingJSON, `"` + repeat("x", 33<<20), "16 MiB"},
@@ -224,6 +227,14 @@ func TestPrecisionLost(t *testing.T) {
 		_, err := codec.Parse("(tell #a.1 @a>@b "+literal+")", codec.OnWarning(func(d diag.Diagnostic) { warnings = append(warnings, d) }))
 		if err != nil || warnings.Has(codec.CodePrecisionLost) != lossy || (lossy && warnings[0].ID != "a.1") {
 			t.Errorf("%s: got %v and %v", literal, warnings, err)
+		}
+	}
+}
+
+func TestShortCBORIsToldFromHex(t *testing.T) {
+	for input, want := range map[string]string{"cA00": "A00", "80": "-49", "80\n": "[]", "8101": "[1]", "f5": "true"} {
+		if term, err := codec.ParseTerm(input, codec.From(codec.EncodingCBOR)); err != nil || codec.Sprint(term) != want {
+			t.Errorf("%q reads as %s (%v), want %s", input, codec.Sprint(term), err, want)
 		}
 	}
 }

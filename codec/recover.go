@@ -126,9 +126,11 @@ func (f *framer) badString(t token) error {
 	return err
 }
 
-// foreignComment reports the marker alone and skips the words after it.
-func (f *framer) foreignComment(t token) error {
+// unreadableLine reports t alone, and skips the rest of its line and of its term.
+func (f *framer) unreadableLine(t token) error {
 	err := f.broken(explainWord(string(f.text(t))), t, 0)
-	f.skipUntil(func(c byte, _ bool) bool { return c == '\n' || c == '\r' })
+	if f.skipLine(); len(f.open) > 0 {
+		f.skipToColumnOne()
+	}
 	return err
 }

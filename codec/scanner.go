@@ -102,6 +102,10 @@ func (s *scanner) skipUntil(stop func(c byte, startsLine bool) bool) {
 	}
 }
 
+func (s *scanner) skipLine() {
+	s.skipUntil(func(c byte, _ bool) bool { return c == '\n' || c == '\r' })
+}
+
 // classify returns the kind of token that all of text is, or WORD if it is not one token.
 func classify[Text string | []byte](text Text) tokenKind {
 	state := &parser.LexerStates[startState]

@@ -107,8 +107,11 @@ func explainCharacters(word string) *fault {
 	}
 	r, _ := utf8.DecodeRuneInString(word[i:])
 	mend := "delete it"
-	if r == 0 {
+	switch r {
+	case 0:
 		mend = "delete it; if the file is UTF-16, save it with a byte-order mark or as UTF-8"
+	case escape:
+		mend = "it starts a terminal's colour code; save the text without colours"
 	}
 	return syntaxFault(mend, "`%s` has the invisible character %s", word, fmt.Sprintf("%U", r))
 }
@@ -133,9 +136,14 @@ func explainString(quoted string) *fault {
 
 // A wordExplainer explains the words of one term in order. Text in the wrong
 // quotes falls into many words, and only the first is reported.
-type wordExplainer struct{ inQuotes bool }
+type wordExplainer struct{ inQuotes, muted bool }
+
+var notAnAtom = &fault{code: CodeSyntax, text: "this is not an atom"}
 
 func (e *wordExplainer) explain(word string, hasCodebook bool) *fault {
+	if e.muted {
+		return notAnAtom
+	}
 	first, size := utf8.DecodeRuneInString(word)
 	last, _ := utf8.DecodeLastRuneInString(word)
 	closes := strings.ContainsRune("”“’»」'`", last)

@@ -31,7 +31,7 @@ func newTextDecoder(input window, rule startRule, c *config) *textDecoder {
 }
 
 func (d *textDecoder) decode() (ast.Term, findings, error) {
-	d.lowerer.findings, d.lowerer.words = findings{}, wordExplainer{}
+	d.lowerer.findings, d.lowerer.words = findings{}, wordExplainer{muted: d.bare}
 	err := d.frame()
 	if d.err != nil && (err != nil || len(d.tokens) == 1) { // a lone atom may have been cut short
 		return nil, findings{}, d.err

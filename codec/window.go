@@ -19,7 +19,10 @@ type window struct {
 	err  error     // why, unless it simply ended
 	buf  []byte
 	mark int
+	bare bool // excerpts are not wanted
 }
+
+func (w *window) mute() { w.bare = true }
 
 // held returns the bytes from the mark on. They are valid until the next fill.
 func (w *window) held() []byte { return w.buf[w.mark:] }
@@ -52,5 +55,20 @@ func (w *window) fill() bool {
 	}
 }
 
+// has reports whether n bytes are held or can be read.
+func (w *window) has(n int) bool {
+	for len(w.held()) < n {
+		if !w.fill() {
+			return false
+		}
+	}
+	return true
+}
+
 // excerpt returns the source line around the byte that lies offset after the mark.
-func (w *window) excerpt(offset int) diag.Excerpt { return diag.ExcerptAt(w.buf, w.mark+offset) }
+func (w *window) excerpt(offset int) diag.Excerpt {
+	if w.bare {
+		return diag.Excerpt{}
+	}
+	return diag.ExcerptAt(w.buf, w.mark+offset)
+}
