@@ -36,9 +36,9 @@ api:
 bench:
 	go run ./internal/tools/bench
 
-# The stores, the bus and the views.
+# The tables of docs/store.md and docs/inspecting.md.
 bench-runtime:
-	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/... ./internal/...
+	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/natsstore ./cmd/aicl
 
 # Each fuzz target for FUZZTIME; FUZZ is a pattern that picks some.
 fuzz:

@@ -18,10 +18,13 @@ import (
 	"github.com/aicl-go/aicl/internal/team"
 )
 
-// maxSkew keeps --skew within a time.Duration.
-const maxSkew = 100 * 365 * 24 * time.Hour
+// secondsOption returns a flag's seconds, cut to what a time.Duration can hold.
+func secondsOption(c *cli.Context, flag string) time.Duration {
+	const century = 100 * 365 * 24 * time.Hour
+	return time.Duration(min(c.Float64(flag), century.Seconds()) * float64(time.Second))
+}
 
-func busCommands() []*cli.Command { return []*cli.Command{relayCommand(), logCommand()} }
+func busCommands() []*cli.Command { return []*cli.Command{relayCommand(), sendCommand(), logCommand()} }
 
 func relayCommand() *cli.Command {
 	return &cli.Command{
@@ -62,7 +65,7 @@ func relayOptions(c *cli.Context) (opts relay.Options, door coop.BusOptions, err
 		opts.Hosts = append(opts.Hosts, name)
 	}
 	opts.Check, err = validateOptions(c)
-	door = coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys, Skew: time.Duration(min(skew, maxSkew.Seconds()) * float64(time.Second))}
+	door = coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys, Skew: secondsOption(c, "skew")}
 	return opts, door, err
 }
 

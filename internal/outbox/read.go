@@ -1,0 +1,63 @@
+package outbox
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
+)
+
+// MaxInputBytes bounds what [Read] takes.
+const MaxInputBytes = 64 << 20
+
+// Read returns all that input holds: whole messages in any encoding and, in
+// text, drafts among them. Faults are a [diag.List], and then there are no messages.
+func Read(name string, input io.Reader, warn func(diag.Diagnostic), options ...codec.Option) ([]*ast.Message, error) {
+	data, err := io.ReadAll(io.LimitReader(input, MaxInputBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	if len(data) > MaxInputBytes {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB; send it in parts", name, MaxInputBytes>>20)
+	}
+	var warnings diag.List
+	options = slices.Concat(options, []codec.Option{codec.Named(name), codec.OnWarning(func(d diag.Diagnostic) { warnings = append(warnings, d) })})
+	reader := codec.NewReader(bytes.NewReader(data), options...)
+	messages, err := wholeMessages(reader)
+	if encoding := reader.Encoding(); err != nil && (encoding == codec.EncodingText || encoding == codec.EncodingDense) {
+		warnings = nil
+		if data, err = io.ReadAll(codec.UTF8(bytes.NewReader(data))); err == nil {
+			messages, err = codec.ParseDrafts(string(data), options...)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range warnings {
+		warn(d)
+	}
+	return messages, nil
+}
+
+func wholeMessages(reader *codec.Reader) (messages []*ast.Message, _ error) {
+	for term, err := range reader.Terms() {
+		if err != nil {
+			return nil, err
+		}
+		m, ok := ast.AsMessage(term)
+		if !ok {
+			faults := validate.Check([]ast.Term{term}, validate.Options{})
+			for i := range faults {
+				reader.Locate(&faults[i])
+			}
+			return nil, faults
+		}
+		messages = append(messages, m)
+	}
+	return messages, nil
+}
