@@ -26,6 +26,8 @@ type Turn struct {
 	Codebook *codebook.Codebook
 	// Task, if set, makes the body of a done the (coop:artifact …) of this task, with its :content.
 	Task string
+	// Skills, if set, make a tell the (coop:plan …) for an open do, of tasks with these skills, each a symbol.
+	Skills []string
 }
 
 // Grammar returns the grammar of the drafts that are legal now: one draft, or
@@ -54,6 +56,9 @@ func (t *Turn) offers(act ast.Act) bool { return len(t.Acts) == 0 || slices.Cont
 
 // moves returns what can follow act: a header, the rest and the closing bracket.
 func (b *builder) moves(act ast.Act) alt {
+	if act == ast.Tell && len(b.turn.Skills) > 0 {
+		return b.plans()
+	}
 	var moves alt
 	if !act.Needs().Reply {
 		if receivers := b.receivers(act); receivers != nil {

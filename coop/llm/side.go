@@ -1,0 +1,179 @@
+package llm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/grammar"
+	"github.com/aicl-go/aicl/coop/model"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
+)
+
+const talkDuty = `You are talking with @%s, who cannot see these instructions. Write only your own next messages.
+They are called on only by a request or by the answer to one of theirs, so open with A, D or P, and do not thank.
+Answer what is open. When the matter is settled, or cannot be, write (X).`
+
+// A side is a party with what its model has read and written.
+type side struct {
+	Party
+	chat   []model.Turn
+	sent   []*ast.Message // in its last turn
+	unread []*ast.Message
+	called bool // something unread calls for its answer or brings it one
+}
+
+// hear takes in the other side's message, which is the last in log.
+func (s *side) hear(m *ast.Message, log *validate.Log) {
+	shown := *m
+	shown.Keys = m.Keys.Without(ast.KeyDigest) // it costs tokens, and tells a model nothing
+	s.unread = append(s.unread, &shown)
+	entry, _ := log.At(log.Len())
+	request, isReply := log.At(entry.ReplyTo)
+	switch {
+	case m.Act.IsRequest() && !entry.Closed, m.Act == ast.Clar:
+		s.called = true
+	case isReply && request.From == s.Name && request.Closed:
+		isEvent := request.Act == ast.Sub && m.Act == ast.Tell
+		s.called = s.called || isEvent || request.Act.AnsweredBy(m.Act) || m.Act == ast.Done || m.Act == ast.Fail
+	}
+}
+
+// isDue reports whether s was called on, or owes an answer and waits for none.
+func (s *side) isDue(log *validate.Log) bool {
+	owes, awaits := s.open(log)
+	return s.called || len(owes) > 0 && len(awaits) == 0
+}
+
+func (s *side) open(log *validate.Log) (owes, awaits []validate.Request) {
+	for _, request := range log.Open() {
+		if request.From == s.Name {
+			awaits = append(awaits, request)
+		} else {
+			owes = append(owes, request)
+		}
+	}
+	return owes, awaits
+}
+
+func (s *side) speak(ctx context.Context, f *floor) ([]*ast.Message, error) {
+	owed, awaited := s.open(f.log)
+	opens := s.opens()
+	text, err := s.Voice.show(s.unread...)
+	if err != nil {
+		return nil, err
+	}
+	s.chat = append(s.chat, model.Turn{Role: model.User, Text: text + s.notes(owed)})
+	t := &turn{
+		Voice: s.Voice, speaker: s.Name, listener: f.listener.Name, history: f.history,
+		duty: fmt.Sprintf(talkDuty, f.listener.Name), chat: s.chat,
+		borne: validate.UnresolvedTerm, // the other side can ask what a word means
+		offer: grammar.Turn{Acts: usefulActs(opens, owed, awaited)},
+		judge: func(said []*ast.Message, log *validate.Log) diag.List {
+			if opens && len(log.Open()) == 0 {
+				return offTask(ast.Pos{}, "open with A, D or P", "nothing here calls for an answer, so the talk would be over")
+			}
+			return s.judge(said, owed, log)
+		},
+	}
+	said, err := t.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.chat = append(s.chat, model.Turn{Role: model.Assistant, Text: s.asWritten(said)})
+	s.sent, s.unread, s.called = said, nil, false
+	return said, nil
+}
+
+func (s *side) opens() bool { return len(s.chat) == 0 && len(s.unread) == 0 }
+
+// usefulActs returns the acts that can move the talk on; nil stands for all.
+func usefulActs(opens bool, owed, awaited []validate.Request) []ast.Act {
+	switch {
+	case opens:
+		return []ast.Act{ast.Ask, ast.Do, ast.Prop, ast.Def, ast.Sub}
+	case len(owed) > 0:
+		acts := []ast.Act{ast.Ask, ast.Def, ast.Clar}
+		for _, request := range owed {
+			acts = append(acts, request.Act.Answers()...)
+		}
+		return acts
+	case len(awaited) > 0:
+		return slices.DeleteFunc(ast.Acts(), func(act ast.Act) bool { return act == ast.End })
+	}
+	return nil
+}
+
+// notes tells the model the ids that its messages got, and what is open.
+func (s *side) notes(owed []validate.Request) string {
+	var text strings.Builder
+	if s.opens() {
+		text.WriteString("\n; you speak first")
+	}
+	if len(s.sent) > 0 {
+		text.WriteString("\n; your last turn was sent as")
+		for _, m := range s.sent {
+			text.WriteString(" " + string(m.ID))
+		}
+	}
+	if len(owed) > 0 {
+		text.WriteString("\n; open: " + listRequests(owed))
+	}
+	return text.String()
+}
+
+func listRequests(requests []validate.Request) string {
+	items := make([]string, len(requests))
+	for i, request := range requests {
+		items[i] = fmt.Sprintf("the %s ^%s", request.Act, request.ID)
+	}
+	return strings.Join(items, ", ")
+}
+
+// asWritten returns messages as drafts, so that the model's own past is a good example, without its reasoning and slips.
+func (s *side) asWritten(said []*ast.Message) string {
+	write := codec.Style{Dense: true}.AppendDraft
+	if packer := s.Voice.packer(); packer != nil {
+		write = packer.AppendDraft
+	}
+	lines := make([]string, len(said))
+	for i, m := range said {
+		d := *m
+		d.Keys = d.Keys.Without(ast.KeyAt).Without(ast.KeyDigest)
+		if d.ReplyTo != "" || d.Act != ast.Tell && d.To != ast.Everyone {
+			d.To = ""
+		}
+		text, err := write(nil, &d)
+		if err != nil {
+			text, _ = codec.Style{}.AppendDraft(nil, &d) // it was validated, so it has a readable spelling
+		}
+		lines[i] = string(text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// judge refuses a turn that would leave a request open for good, or that a bus would not carry.
+func (s *side) judge(said []*ast.Message, owed []validate.Request, log *validate.Log) (findings diag.List) {
+	owes, awaits := s.open(log)
+	answered := false
+	for _, m := range said {
+		if text, err := codec.Text(m.Form()); err != nil {
+			findings = append(findings, findingsIn(err)...)
+		} else if len(text) > coop.MaxMessageBytes {
+			findings = append(findings, offTask(m.Pos, "write less", "a message has at most %d bytes", coop.MaxMessageBytes)...)
+		}
+		if m.Act == ast.End && len(owes)+len(awaits) > 0 {
+			findings = append(findings, offTask(m.Pos, "end only once all is answered", "this end leaves open %s", listRequests(slices.Concat(owes, awaits)))...)
+		}
+		answered = answered || m.Act != ast.Tell && slices.ContainsFunc(owed, func(r validate.Request) bool { return r.ID == m.ReplyTo })
+	}
+	if len(findings) == 0 && len(owed) > 0 && len(owes) >= len(owed) && !answered && len(awaits) == 0 {
+		return offTask(ast.Pos{}, "answer it, or ask for what you need first", "the reply leaves open %s", listRequests(owes))
+	}
+	return findings
+}

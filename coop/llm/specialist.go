@@ -1,0 +1,136 @@
+package llm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/grammar"
+	"github.com/aicl-go/aicl/coop/model"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
+)
+
+const (
+	doneExample    = `(Z (coop:artifact a1 :type text :task %s :content "…"))`
+	specialistDuty = `You are given one task. Do it now, and answer in one reply with
+(K)
+%s
+:content is the whole result, as a JSON string. Add its :mime, such as :mime "text/html", unless it is plain text.
+` + otherAnswers
+	otherAnswers = `Or else refuse with (N :why (nl en "…")), give up with (F :code unsupported :why (nl en "…")), or ask back with (Q (unk WORD)).`
+)
+
+// Specialist returns the agent whose tasks v's model does. Set its other
+// fields, such as Timeout and Options.Key, before it runs.
+//
+// The model is shown one task, with the text of its blobs, and answers with an
+// artifact, or with no, fail or clar. The ok is sent only with the result.
+func (v Voice) Specialist(name ast.Name, skills ...coop.Skill) *coop.Specialist {
+	return &coop.Specialist{
+		Name: name, Skills: skills, Work: v.work, DeferOK: true,
+		Options: coop.AgentOptions{Known: v.known(), Now: v.Now, Logger: v.Logger},
+	}
+}
+
+func (v Voice) work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
+	shown, blobs, err := inline(ctx, job.Bus, job.Message)
+	if err != nil {
+		return coop.Artifact{}, err
+	}
+	text, err := v.show(shown)
+	if err != nil {
+		return coop.Artifact{}, err
+	}
+	var artifact coop.Artifact
+	example := fmt.Sprintf(doneExample, job.Task.ID)
+	t := v.answering(job.Message, fmt.Sprintf(specialistDuty, example), text)
+	t.acts = []ast.Act{ast.Ok, ast.Done, ast.No, ast.Fail, ast.Clar}
+	t.offer = grammar.Turn{Acts: t.acts, Task: string(job.Task.ID)}
+	t.judge = func(said []*ast.Message, _ *validate.Log) (findings diag.List) {
+		answer, findings := soleAnswer(said, example)
+		if answer != nil && answer.Act == ast.Done {
+			artifact, findings = artifactIn(answer, blobs, example)
+		}
+		return findings
+	}
+	err = t.outcome(ctx)
+	return artifact, err
+}
+
+// answering returns a turn in which request is all that was ever said, so that
+// (K) is never in doubt, however many tasks the agent has.
+func (v Voice) answering(request *ast.Message, duty, shown string) *turn {
+	alone := *request
+	alone.ReplyTo, alone.Keys = "", request.Keys.Without(ast.KeyConv)
+	return &turn{
+		Voice: v, speaker: request.To, listener: request.From, history: []*ast.Message{&alone},
+		duty: duty, chat: []model.Turn{{Role: model.User, Text: shown}},
+	}
+}
+
+// outcome takes the turn, and returns a no, fail or clar as the failure that says it again.
+func (t *turn) outcome(ctx context.Context) error {
+	said, err := t.take(ctx)
+	if err != nil {
+		return err
+	}
+	for _, m := range said {
+		switch m.Act {
+		case ast.Clar:
+			return coop.AskBack(m.Body[0])
+		case ast.No:
+			return &coop.Failure{Act: ast.No, Why: m.Keys.Get(ast.KeyWhy)}
+		case ast.Fail:
+			code, _ := m.Keys.Get(ast.KeyCode).(*ast.Symbol) // the validator has seen to it
+			return &coop.Failure{Act: ast.Fail, Code: ast.FailCode(code.Name), Why: m.Keys.Get(ast.KeyWhy)}
+		}
+	}
+	return nil
+}
+
+// soleAnswer returns the one message that is no ok.
+func soleAnswer(said []*ast.Message, example string) (*ast.Message, diag.List) {
+	answers := slices.DeleteFunc(slices.Clone(said), func(m *ast.Message) bool { return m.Act == ast.Ok })
+	switch {
+	case len(answers) == 0:
+		return nil, offTask(ast.Pos{}, "you get no later turn; add "+example, "the reply takes the work on, but holds no result")
+	case len(answers) > 1:
+		return nil, offTask(answers[1].Pos, "keep one", "the reply holds %d answers", len(answers))
+	case answers[0].Keys.Get(ast.KeyPart) != nil:
+		return nil, offTask(answers[0].Pos, "drop :part", "the answer must be whole")
+	}
+	return answers[0], nil
+}
+
+// artifactIn returns the result in a done. Of blobs, a model can only pass on those that it was given.
+func artifactIn(done *ast.Message, given map[coop.BlobHash]int64, example string) (coop.Artifact, diag.List) {
+	if len(done.Body) != 1 {
+		return coop.Artifact{}, offTask(done.Pos, "write "+example, "a done holds one artifact, and this one has %d terms", len(done.Body))
+	}
+	body := done.Body[0]
+	if list, ok := body.(*ast.List); ok && len(list.Items) == 1 {
+		body = list.Items[0]
+	}
+	artifact, err := coop.ParseArtifact(body)
+	if err != nil {
+		return artifact, findingsIn(err)
+	}
+	hasContent := body.(*ast.Form).Keys.Get("content") != nil
+	switch {
+	case hasContent:
+		artifact.Data = nil
+	case artifact.Data != nil:
+		size, ok := given[artifact.Data.Hash]
+		if !ok {
+			return artifact, offTask(body.Position(), `put the result itself in :content "…"`, "there is no blob %s", artifact.Data.Hash)
+		}
+		artifact.Data.Size = size
+	case artifact.URI == "":
+		return artifact, offTask(body.Position(), `put the result in :content "…"`, "the artifact holds nothing")
+	}
+	artifact.ID, artifact.Hash = "", "" // a model copies the example's id, and cannot compute a hash
+	return artifact, nil
+}

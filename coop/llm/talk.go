@@ -1,0 +1,182 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codebook"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/draft"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/seq"
+	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/validate"
+)
+
+// DefaultTalkMessages is the budget of a [Talk] that sets none.
+const DefaultTalkMessages = 40
+
+// A Party is one side of a [Talk]. Its Voice's Role is its brief, which the other side never sees.
+type Party struct {
+	Name  ast.Name
+	Voice Voice
+	Key   sign.PrivateKey // unless it is zero, signs every message
+}
+
+// A Talk is a conversation between two models, of which First opens.
+//
+// A model is called only when a message calls for its answer or brings it one,
+// and the talk is over when neither is, or at an end. The heads that either
+// voice knows are known to both. If one has a codebook, the runtime first asks
+// the other side for its tokenizer and codebook, and packs only if both match.
+type Talk struct {
+	First, Second Party
+
+	// Limits are the budgets of the whole talk. If Messages is 0, it is [DefaultTalkMessages].
+	// The budget of model calls is the voices'.
+	Limits coop.Limits
+}
+
+// Run yields each message once it is validated. If a budget runs out, a model
+// fails or ctx ends, the runtime closes all that is open and ends the
+// conversation, even beyond the budget; the error, a [*coop.Failure], comes last.
+func (t Talk) Run(ctx context.Context) iter.Seq2[*ast.Message, error] {
+	return seq.From(func(emit func(*ast.Message) error) error {
+		ctx := ctx // each run has its own deadline
+		f, err := t.floor(emit)
+		if err != nil {
+			return err
+		}
+		if t.Limits.Time > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeoutCause(ctx, t.Limits.Time, overLimit("time", ast.Span(t.Limits.Time)))
+			defer cancel()
+		}
+		if err = f.agree(); err == nil {
+			err = f.converse(ctx)
+		}
+		if failure, ok := errors.AsType[*coop.Failure](err); ok {
+			return cmp.Or(f.closeDown(failure), err)
+		}
+		return err
+	})
+}
+
+// A floor is a talk under way.
+type floor struct {
+	speaker, listener *side
+	log               *validate.Log
+	history           []*ast.Message
+	budget            int // of messages
+	emit              func(*ast.Message) error
+}
+
+func (t Talk) floor(emit func(*ast.Message) error) (*floor, error) {
+	if t.First.Name == t.Second.Name {
+		return nil, fmt.Errorf("%w %q: the two sides need different names", coop.ErrBadName, t.First.Name)
+	}
+	var known []string
+	for _, p := range []Party{t.First, t.Second} {
+		if _, err := codec.Text(&ast.Agent{Name: p.Name}); err != nil {
+			return nil, fmt.Errorf("%w %q: an agent's name is ASCII letters, digits and _ . : / -", coop.ErrBadName, diag.Shorten(string(p.Name)))
+		}
+		if err := p.Voice.check(p.Name); err != nil {
+			return nil, err
+		}
+		known = slices.Concat(known, p.Voice.known())
+	}
+	t.First.Voice.Known, t.Second.Voice.Known = known, known
+	return &floor{
+		speaker: &side{Party: t.First, called: true}, listener: &side{Party: t.Second},
+		log: validate.New(validate.Options{Known: known}), budget: cmp.Or(t.Limits.Messages, DefaultTalkMessages), emit: emit,
+	}, nil
+}
+
+func (f *floor) pass() { f.speaker, f.listener = f.listener, f.speaker }
+
+// agree has the runtime ask and answer about tokenizer and codebook, with no model call.
+func (f *floor) agree() error {
+	asker, answerer := f.speaker, f.listener
+	if asker.Voice.Codebook == nil {
+		asker, answerer = answerer, asker
+	}
+	if asker.Voice.Codebook == nil {
+		return nil
+	}
+	asking := codebook.NewHandshake(asker.Voice.Codebook, asker.Voice.Tokenizer)
+	for _, question := range asking.Asks() {
+		ask, err := f.compose(asker, ast.NewMessage(ast.Ask, "", "", answerer.Name, question))
+		if err != nil {
+			return err
+		}
+		var answer ast.Term = ast.NewForm("none")
+		if v := answerer.Voice; v.Tokenizer != nil {
+			answer, _ = codebook.NewHandshake(v.Codebook, v.Tokenizer).Answer(ask)
+		}
+		tell, err := f.compose(answerer, ask.Reply(ast.Tell, "", answer))
+		if err != nil {
+			return err
+		}
+		asking.Observe(ask, tell)
+	}
+	if !asking.Agreed() {
+		asker.Voice.Codebook, answerer.Voice.Codebook = nil, nil
+	}
+	return nil
+}
+
+// compose sends a message of the runtime's own in from's name. No model is shown it.
+func (f *floor) compose(from *side, d *ast.Message) (*ast.Message, error) {
+	place := draft.Place{Log: f.log, Speaker: from.Name, Participants: []ast.Name{f.speaker.Name, f.listener.Name}}
+	m, err := place.Expand(d)
+	if err != nil {
+		return nil, err
+	}
+	return f.deliver(from, m.With(ast.KeyAt, ast.Time(from.Voice.now())))
+}
+
+func (f *floor) deliver(from *side, m *ast.Message) (_ *ast.Message, err error) {
+	if !from.Key.IsZero() {
+		if m, err = from.Key.Sign(m); err != nil {
+			return nil, err
+		}
+	}
+	f.log.Replay(m)
+	f.history = append(f.history, m)
+	own := *m // the caller's to change
+	return m, f.emit(&own)
+}
+
+func (f *floor) converse(ctx context.Context) error {
+	for !f.log.Ended("", f.speaker.Name, f.listener.Name) {
+		if !f.speaker.isDue(f.log) {
+			if f.pass(); !f.speaker.isDue(f.log) {
+				return f.standstill()
+			}
+		}
+		if err := f.checkRoom(1); err != nil {
+			return err
+		}
+		said, err := f.speaker.speak(ctx, f)
+		if ctx.Err() != nil {
+			return interruption(ctx)
+		}
+		if err = cmp.Or(err, f.checkRoom(len(said))); err != nil {
+			return err
+		}
+		for _, m := range said {
+			if _, err := f.deliver(f.speaker, m); err != nil {
+				return err
+			}
+			f.listener.hear(m, f.log)
+		}
+		f.pass()
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package llm_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codebook"
+	"github.com/aicl-go/aicl/codebook/tokenizer"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/internal/modeltest"
+	"github.com/aicl-go/aicl/validate"
+)
+
+type scene struct {
+	llm.Talk
+	a, b *modeltest.Server
+}
+
+func stage(t *testing.T, a, b []modeltest.Reply) *scene {
+	s := &scene{a: modeltest.Serve(t, a...), b: modeltest.Serve(t, b...)}
+	s.First = llm.Party{Name: "a", Voice: llm.Voice{Model: s.a.Model(t), Role: "secret of a", Known: []string{"price"}}}
+	s.Second = llm.Party{Name: "b", Voice: llm.Voice{Model: s.b.Model(t), Role: "secret of b"}}
+	return s
+}
+
+// play returns each message's sender and letter, as "aP bC", and holds the transcript to check --strict.
+func (s *scene) play(t *testing.T) (acts string, o outcome) {
+	t.Helper()
+	var terms []ast.Term
+	for m, err := range s.Run(t.Context()) {
+		if failure, ok := errors.AsType[*coop.Failure](err); ok {
+			o.code = failure.Code
+			break
+		}
+		must(t, err)
+		terms, acts = append(terms, m.Form()), acts+" "+string(m.From)+string(m.Act.Letter())
+		o.transcript += codec.Sprint(m.Form()) + "\n"
+	}
+	known := slices.Concat([]string{"price"}, s.First.Voice.Codebook.Concepts())
+	if findings := validate.Check(terms, validate.Options{Known: known}); len(findings) > 0 {
+		t.Errorf("%v, in:\n%s", findings, o.transcript)
+	}
+	return strings.TrimSpace(acts), o
+}
+
+func TestTalks(t *testing.T) {
+	const thanks, offer = `(T >* (nl en "Thank you!"))`, "(P (price 80EUR))"
+	type lines = []string
+	for name, c := range map[string]struct {
+		a, b     lines
+		messages int
+		acts     string
+		code     ast.FailCode
+		calls    int
+	}{
+		"a bargain":             {a: lines{offer, "(C)"}, b: lines{"(P ^a.1 (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
+		"endless thanks":        {a: lines{offer, thanks}, b: lines{"(C)\n" + thanks, thanks}, acts: "aP bC bT aT", calls: 3},
+		"thanks as questions":   {a: lines{`(A (nl en "Thanks?"))`, `(T true) (A (nl en "Thanks?"))`}, b: lines{`(T true) (A (nl en "Thanks?"))`}, messages: 5, acts: "aA bT bA aT aA bF bX", code: ast.FailLimit, calls: 3},
+		"thanks for an answer":  {a: lines{offer}, b: lines{thanks}, acts: "aP bR bX", code: ast.FailParse, calls: 3},
+		"a greeting to open":    {a: lines{thanks, offer, "(X)"}, b: lines{"(C)"}, acts: "aP bC aX", calls: 4},
+		"speaking for both":     {a: lines{offer + "\n(C b.1>a ^a.1)"}, b: lines{"(C)"}, acts: "aX", code: ast.FailParse, calls: 2},
+		"an end with it open":   {a: lines{offer, "(X)"}, b: lines{"(X)", `(R :w (nl en "no")) (X)`}, acts: "aP bR bX", calls: 3},
+		"work in two turns":     {a: lines{"(D (price 1EUR))", "(X)"}, b: lines{"(K)", "(Z)"}, acts: "aD bK bZ aX", calls: 4},
+		"a word is defined":     {a: lines{"(P (rent 9EUR))", `(E rent :g (nl en "a month's rent"))`, "(P (rent 9EUR))", "(X)"}, b: lines{"(K)", "(C)"}, acts: "aE bK aP bC aX", calls: 6},
+		"an unbound variable":   {a: lines{"(A (price $p))", "(X)"}, b: lines{"(T {$q 1})", "(T {$p 1})"}, acts: "aA bT aX", calls: 4},
+		"the budget, mid-offer": {a: lines{offer, "(P ^b.1 (price 81EUR))"}, b: lines{"(P ^a.1 (price 90EUR))"}, messages: 3, acts: "aP bP aP bR bX", code: ast.FailLimit, calls: 3},
+		"each waits":            {a: lines{"(A (price $p))", thanks}, b: lines{"(A (price $q))"}, acts: "aA bA aT aF aB aX", code: ast.FailConflict, calls: 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := stage(t, modeltest.Says(c.a...), modeltest.Says(c.b...))
+			s.Limits.Messages = c.messages
+			acts, got := s.play(t)
+			if calls := len(s.a.Calls()) + len(s.b.Calls()); acts != c.acts || got.code != c.code || calls != c.calls {
+				t.Errorf("%s, code %q, %d calls:\n%s", acts, got.code, calls, got.transcript)
+			}
+			for _, call := range s.b.Calls() {
+				for _, turn := range call.Messages {
+					if strings.Contains(turn.Content, "secret of a") {
+						t.Errorf("b was shown a's brief: %s", turn.Content)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestATalkEndsWhenItsTimeIsUp(t *testing.T) {
+	s := stage(t, []modeltest.Reply{{Hang: true}}, modeltest.Says("(C)"))
+	s.Limits.Time = 20 * time.Millisecond
+	if acts, got := s.play(t); acts != "aX" || got.code != ast.FailLimit {
+		t.Errorf("%s, code %q", acts, got.code)
+	}
+}
+
+func TestPackingWaitsForTheHandshake(t *testing.T) {
+	book, err := codebook.Read(strings.NewReader(`{"concepts": {"meeting": ["会"]}}`), "book.json")
+	must(t, err)
+	chars, err := tokenizer.Open("chars")
+	must(t, err)
+	other, err := tokenizer.Open("heuristic")
+	must(t, err)
+	for name, c := range map[string]struct {
+		second       llm.Voice
+		writes, sees string
+	}{
+		"both match":        {llm.Voice{Codebook: book, Tokenizer: chars}, "会", "(会 1)"},
+		"another tokenizer": {llm.Voice{Codebook: book, Tokenizer: other}, "meeting", "(meeting 1)"},
+		"no codebook":       {llm.Voice{}, "meeting", "(meeting 1)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := stage(t, modeltest.Says("(P ("+c.writes+" 1))", "(X)"), modeltest.Says("(C)"))
+			s.First.Voice.Codebook, s.First.Voice.Tokenizer = book, chars
+			s.Second.Voice.Codebook, s.Second.Voice.Tokenizer = c.second.Codebook, c.second.Tokenizer
+			acts, got := s.play(t)
+			if acts != "aA bT aA bT aP bC aX" {
+				t.Fatalf("%s:\n%s", acts, got.transcript)
+			}
+			contains(t, got.transcript, "(tokenizer $t)", "(codebook $id)", "(meeting 1)", `:digest "sha256:`)
+			contains(t, s.b.Calls()[0].Last(), c.sees)
+		})
+	}
+}
