@@ -1,6 +1,12 @@
 package draft
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+)
 
 // This file finds where the outermost brackets of a reply start and end. What is in them is the parser's business.
 
@@ -9,25 +15,25 @@ type bracket struct {
 	start, end    int
 	look          look
 	before, after string // the chatter beside it, up to the line's end, a tag or another bracket
+	bare          bool   // the reply has no chatter at all
 }
 
 // findBrackets returns the brackets outside reasoning and comments, and whether the reply ends inside reasoning.
 func findBrackets(reply string) (found []bracket, thinking bool) {
-	chatterStart, follows := 0, false
+	chatterStart, follows, chatty := 0, false, false
 	endChatter := func(end, next int) string {
 		text := reply[chatterStart:end]
 		if follows && len(found) > 0 {
 			found[len(found)-1].after = text
 		}
-		chatterStart, follows = next, false
+		chatterStart, follows, chatty = next, false, chatty || isChatter(text)
 		return text
 	}
 	for i := 0; i < len(reply); {
 		switch t := tagAt(reply, i); {
 		case t.closes:
-			found = nil
 			endChatter(i, t.end)
-			i = t.end
+			found, chatty, i = nil, false, t.end
 		case t.end > 0:
 			end, closed := reasoningEnd(reply, t)
 			if !closed {
@@ -54,7 +60,28 @@ func findBrackets(reply string) (found []bracket, thinking bool) {
 		}
 	}
 	endChatter(len(reply), len(reply))
+	chatty = chatty || slices.ContainsFunc(found, func(b bracket) bool { return b.look == lookRemark && b.act(reply) == 0 })
+	for i := range found {
+		found[i].bare = !chatty
+	}
 	return found, false
+}
+
+// isChatter reports whether text is more than white space or a fence.
+func isChatter(text string) bool {
+	text = strings.Trim(text, " \t\uFEFF")
+	return text != "" && !strings.HasPrefix(text, "```")
+}
+
+// act returns the act that b starts with, or the zero Act.
+func (b bracket) act(reply string) ast.Act {
+	head := reply[b.start+1 : b.end]
+	if i := strings.IndexAny(head, " \t\r\n()"); i >= 0 {
+		head = head[:i]
+	}
+	named, _ := ast.ActNamed(head)
+	lettered, _ := ast.ActLettered(head)
+	return cmp.Or(named, lettered)
 }
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }

@@ -72,7 +72,11 @@ func mostCertain(reply string, found []bracket) []bracket {
 		run := found[:length]
 		around := surroundingsOf(run[0].before, run[length-1].after)
 		for _, b := range run {
-			switch c := b.certainty(reply[b.start:b.end], around); {
+			c := b.certainty(reply[b.start:b.end], around)
+			if c == doubtful && len(best) > 0 && best[len(best)-1].act(reply) == ast.Ok && b.act(reply) == ast.Done {
+				c = level // (done finished) is no remark after an ok
+			}
+			switch {
 			case c > level:
 				level, best = c, []bracket{b}
 			case c == level:
@@ -92,6 +96,8 @@ func (b bracket) certainty(text string, around surroundings) certainty {
 	switch {
 	case b.look == lookMessage && closesReasoning(text):
 		return certain // if it were dropped, reasoning before it could pass for the answer
+	case b.bare:
+		return certain // as all that a grammar generates is, however much it reads like English
 	case b.look == lookRemark && around == ownLine:
 		return doubtful
 	case b.look == lookRemark, b.look == lookWord && around > afterColon:

@@ -39,6 +39,10 @@ var readable = []struct{ name, reply, want string }{
 	{"chatter between messages", "First: (K)\nThen I work.\n2. (Z 3) Anything else?", `(K) (Z 3)`},
 	{"comments", "; (T false)\n(T true) ; or (T null)", `(T true)`},
 	{"words alone", "(tell all is well)", `(T all is well)`},
+	{"words beside a message", "```\n(K)\n(tell all is well)\n(A b)\n```", `(K) (T all is well) (A b)`},
+	{"words beside a message, after reasoning", "Hm.</think>(X)\n(tell all is well)", `(X) (T all is well)`},
+	{"a done in words, amid chatter", "Sure:\n(ok)\n(done finished)\n(tell me if not)", `(K) (Z finished)`},
+	{"a remark beside a message", "(T true)\n(see above)", `(T true)`},
 	{"exact values", `(T 9007199254740993 "東京")`, `(T 9007199254740993 "東京")`},
 }
 

@@ -93,9 +93,15 @@ func TestDaysAreThoseOfTheCalendar(t *testing.T) {
 
 func TestWhatItGeneratesParses(t *testing.T) {
 	for _, text := range Drafts().samples(1, 5000) {
-		if _, err := codec.ParseDrafts(text); err != nil {
-			t.Errorf("%s\n%v", text, err)
-		}
+		checkParses(t, text)
+	}
+}
+
+// checkParses reads text as a model's reply, of which no line may be lost.
+func checkParses(t *testing.T, text string) {
+	t.Helper()
+	if drafts, err := draft.Read(text); err != nil || len(drafts) != 1+strings.Count(strings.TrimSpace(text), "\n") {
+		t.Errorf("%s\n%d drafts, %v", text, len(drafts), err)
 	}
 }
 
