@@ -140,7 +140,7 @@ func layOutBench(bench measure.Bench, meter measure.Meter) string {
 	total := bench.Total
 	total.Name = "total"
 	header := []string{"case", "nl"}
-	columns := slices.DeleteFunc(meter.Encodings(), func(e measure.Encoding) bool { return e == measure.CBOR })
+	columns := meter.Columns()
 	for _, column := range columns {
 		header = append(header, string(column))
 	}
@@ -156,5 +156,6 @@ func layOutBench(bench measure.Bench, meter measure.Meter) string {
 		}
 		t.add(slices.Concat([]string{diag.Printable(row.Name), strconv.Itoa(row.NL)}, tokens, ratios)...)
 	}
-	return fmt.Sprintf("%v\nTokens by %s. A ratio below 1 is cheaper than the English in nl.txt.\n", t, meter.Tokenizer.Name())
+	return fmt.Sprintf("%v\nTokens by %s. A ratio below 1 is cheaper than the English in nl.txt.\n"+
+		"A draft is what a model writes; what it reads is dense or packed.\n", t, meter.Tokenizer.Name())
 }

@@ -21,6 +21,7 @@ type Row struct {
 	Readable int    `json:"readable"`
 	Dense    int    `json:"dense"`
 	Packed   int    `json:"packed"`
+	Draft    int    `json:"draft"`
 	JSON     int    `json:"json"`
 }
 
@@ -28,8 +29,21 @@ func (r *Row) columns() map[Encoding]*int {
 	return map[Encoding]*int{Readable: &r.Readable, Dense: &r.Dense, Packed: &r.Packed, JSON: &r.JSON}
 }
 
-// Tokens returns the row's figure for a text encoding.
-func (r *Row) Tokens(encoding Encoding) int { return *r.columns()[encoding] }
+// Tokens returns the row's figure for one of [Meter.Columns].
+func (r *Row) Tokens(encoding Encoding) int {
+	if encoding == Draft {
+		return r.Draft
+	}
+	return *r.columns()[encoding]
+}
+
+// Columns returns what a bench shows beside English, in order.
+func (m Meter) Columns() []Encoding {
+	if m.Packer == nil {
+		return []Encoding{Readable, Dense, Draft, JSON}
+	}
+	return []Encoding{Readable, Dense, Packed, Draft, JSON}
+}
 
 // Bench measures the cases in dir, in the order of their names, and passes warn the readers' warnings.
 // Its error names every case that is at fault.
@@ -50,6 +64,7 @@ func (m Meter) Bench(dir string, warn func(diag.Diagnostic)) (Bench, error) {
 		row.Name = name
 		bench.Cases = append(bench.Cases, row)
 		bench.Total.NL += row.NL
+		bench.Total.Draft += row.Draft
 		for encoding, total := range bench.Total.columns() {
 			*total += row.Tokens(encoding)
 		}
@@ -71,6 +86,11 @@ func (m Meter) benchCase(dir string, warn func(diag.Diagnostic)) (row Row, err e
 			return row, fmt.Errorf("writing %s as %s: %w", dir, encoding, c.locate(err))
 		}
 	}
+	drafts, err := m.drafts(c.terms)
+	if err != nil {
+		return row, fmt.Errorf("writing %s as drafts: %w", dir, c.locate(err))
+	}
+	row.Draft = m.Tokenizer.Count(drafts)
 	return row, nil
 }
 

@@ -101,3 +101,19 @@ func TestEnglishReadsTheSameHoweverItIsSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestDraftsKeepWhatTheirPlaceDoesNotGive(t *testing.T) {
+	for dialogue, want := range map[string]string{
+		"(A a.1>b (up)) (T b.1>a ^a.1 true) (X a.2>b)":                       "(A (up))\n(T true)\n(X)",
+		"(A a.1>b (up)) (A c.1>b (up)) (T b.1>c ^c.1 true) (T b.2>a ^a.1 x)": "(A >b (up))\n(A >b (up))\n(T ^c.1 true)\n(T x)",
+		"(K b.1>a ^a.9) (no message)":                                        "(K b.1>a ^a.9)\n(no message)",
+	} {
+		terms, err := codec.Parse(dialogue)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := (Meter{}).drafts(terms); got != want || err != nil {
+			t.Errorf("%s: got %s, %v", dialogue, got, err)
+		}
+	}
+}

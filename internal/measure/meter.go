@@ -17,6 +17,7 @@ const (
 	Packed   Encoding = "packed"
 	JSON     Encoding = "json" // canonical, without spaces
 	CBOR     Encoding = "cbor"
+	Draft    Encoding = "draft" // what a model writes; only a bench counts it
 )
 
 // A Meter measures with one tokenizer and, if it has one, a codebook.
