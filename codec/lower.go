@@ -244,7 +244,7 @@ func (k *keyTokens) add(earlier ast.Fields, key string, t *token) (first *token)
 		return first
 	}
 	if k.rest == nil {
-		k.rest = map[string]*token{}
+		k.rest = make(map[string]*token, cap(earlier))
 	}
 	first = cmp.Or(first, k.rest[key])
 	k.rest[key] = cmp.Or(first, t)

@@ -177,6 +177,7 @@ func (p *printer) argument(t ast.Term) {
 
 func (p *printer) formEnd(keys ast.Fields, conf *ast.Confidence) {
 	base := len(p.fields)
+	p.fields = slices.Grow(p.fields, len(keys))
 	for _, field := range keys {
 		p.requireKey(field)
 		field.Key = p.spell(field.Key)

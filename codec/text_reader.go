@@ -53,11 +53,20 @@ func (d *textDecoder) decode() (ast.Term, findings, error) {
 	if len(found.errors) > 1 {
 		slices.SortStableFunc(found.errors, byPosition)
 	}
-	// Canonical text can be longer than its source, but by less than this leaves.
-	if len(found.errors) == 0 && len(d.source) > MaxTermBytes/4 && d.rule != startDraft {
+	if len(found.errors) == 0 && d.mostCanonicalBytes() > MaxTermBytes && d.rule != startDraft {
 		found.errors, _ = errors.AsType[diag.List](checkWritable(term))
 	}
 	return term, found, nil
+}
+
+// mostCanonicalBytes bounds the size of the current term's canonical text.
+func (d *textDecoder) mostCanonicalBytes() int {
+	const mostGrowth = len(" 1000000000000000.0") - len("1e15") // of a token
+	size := len(d.source) + mostGrowth*len(d.tokens)
+	if d.lowerer.dense { // a merged header spells its sender once, and canonical text twice
+		size += len(d.source)
+	}
+	return size
 }
 
 func byPosition(a, b diag.Diagnostic) int {
