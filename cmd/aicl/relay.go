@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/internal/relay"
 	"github.com/aicl-go/aicl/internal/team"
 )
@@ -96,9 +97,12 @@ func runRelay(c *cli.Context) error {
 	}
 	var hub *coop.Hub
 	if c.IsSet("team") {
-		if hub, err = loadHub(c, c.String("team"), coop.AgentOptions{Known: door.Known, Keys: door.Keys, Logger: opts.Logger}); err != nil {
+		meter := new(llm.Meter)
+		defer reportUsage(c, meter)
+		if hub, err = loadHub(c, c.String("team"), coop.AgentOptions{Known: door.Known, Keys: door.Keys, Logger: opts.Logger}, meter); err != nil {
 			return err
 		}
+		door.Known, opts.Check.Known = hub.Options.Known, hub.Options.Known
 		door.Keys, opts.Check.Keys = hub.Options.Keys, hub.Options.Keys
 	}
 	ctx, stop := untilInterrupted(c)

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/board"
 	"github.com/aicl-go/aicl/internal/team"
@@ -71,7 +72,7 @@ func checkRunCall(c *cli.Context) error {
 	return checkStoreFlags(c)
 }
 
-func errandOf(c *cli.Context, shared bool) (e team.Errand, err error) {
+func errandOf(c *cli.Context, shared bool, meter *llm.Meter) (e team.Errand, err error) {
 	name := c.String("conv")
 	if !c.IsSet("conv") {
 		name = time.Now().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:4])
@@ -86,7 +87,7 @@ func errandOf(c *cli.Context, shared bool) (e team.Errand, err error) {
 	if opts.Patience = folderPatience; shared {
 		opts.Patience = sharedPatience
 	}
-	if e.Hub, err = loadHub(c, c.Args().First(), opts); err != nil {
+	if e.Hub, err = loadHub(c, c.Args().First(), opts, meter); err != nil {
 		return e, err
 	}
 	if shared { // its agents may be at work for other goals when this one ends
@@ -106,7 +107,8 @@ func runTeam(c *cli.Context) error {
 	tasks, closeBoard := openBoard(c)
 	defer closeBoard()
 	shared := c.IsSet("nats") || c.IsSet("relay")
-	errand, err := errandOf(c, shared)
+	meter := new(llm.Meter)
+	errand, err := errandOf(c, shared, meter)
 	if err != nil {
 		return err
 	}
@@ -142,6 +144,7 @@ func runTeam(c *cli.Context) error {
 	status, err := errand.Run(ctx, bus)
 	stop()
 	closeBoard()
+	reportUsage(c, meter)
 	if err == nil {
 		err = conclude(c, bus, errand.Conv, status)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/internal/team"
 	"github.com/aicl-go/aicl/sign"
 )
@@ -21,7 +22,7 @@ import (
 func teamCommands() []*cli.Command { return []*cli.Command{runCommand(), agentCommand()} }
 
 // loadHub reads a team file, shows its warnings, and returns its hub, whose Options hold the keys of both.
-func loadHub(c *cli.Context, path string, opts coop.AgentOptions) (*coop.Hub, error) {
+func loadHub(c *cli.Context, path string, opts coop.AgentOptions, meter *llm.Meter) (*coop.Hub, error) {
 	t, err := team.Load(path, opts.Known...)
 	if err != nil {
 		return nil, err
@@ -29,7 +30,7 @@ func loadHub(c *cli.Context, path string, opts coop.AgentOptions) (*coop.Hub, er
 	for _, warning := range t.Warnings {
 		_, _ = io.WriteString(c.App.ErrWriter, rendererFor(c.App.ErrWriter).Render(warning))
 	}
-	hub, err := t.Hub(opts, nil)
+	hub, err := t.Hub(opts, meter)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func parse(source []byte, file, dir string, known []string) (*Team, error) {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	p.checkRecipes(known, whole)
+	p.checkRecipes(slices.Concat(known, p.team.concepts()), whole)
 	if _, plans := p.first["(planner …)"]; len(p.team.Recipes) == 0 && !plans && len(p.faults) == 0 {
 		p.fault(ast.Pos{Line: 1, Column: 1}, "add (recipe :plan (coop:plan [(coop:task t1 SKILL :in {prompt $goal})]))", "the team has no recipe and no planner, so it can take no goal")
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/aicl-go/aicl/sign"
 )
 
-func modelKeys() []string { return []string{"model", "url", "role", "encoding", "codebook"} }
+func modelKeys() []string {
+	return []string{"model", "url", "role", "encoding", "codebook", "max-tokens"}
+}
 
 func (p *parser) agent(form *ast.Form) {
 	f := p.fields(form, 1, append([]string{"skills", "run", "timeout", "idempotent", "key"}, modelKeys()...)...)
@@ -98,7 +100,7 @@ func (f fields) command() []string {
 
 // model returns nil if the form has no :model.
 func (f fields) model() *Model {
-	m := &Model{Encoding: Dense}
+	m := &Model{Encoding: Dense, MaxTokens: f.count("max-tokens")}
 	m.Role, _ = f.text("role")
 	if text, ok := f.text("encoding"); ok {
 		if m.Encoding = Encoding(text); m.Encoding != Dense && m.Encoding != Readable {

@@ -48,12 +48,13 @@ type Agent struct {
 
 // A Model is the model behind an agent or the planner.
 type Model struct {
-	Name     string // PROVIDER:MODEL
-	URL      string
-	Role     string
-	Encoding Encoding
-	Codebook *codebook.Codebook // nil if there is none
-	Place    diag.Place         // of its :model, for errors in opening it
+	Name      string // PROVIDER:MODEL
+	URL       string
+	Role      string
+	Encoding  Encoding
+	Codebook  *codebook.Codebook // nil if there is none
+	MaxTokens int                // of one reply; 0 for the default
+	Place     diag.Place         // of its :model, for errors in opening it
 }
 
 // An Encoding is how a model is shown its messages.
