@@ -38,7 +38,7 @@ bench:
 
 # The tables of docs/store.md and docs/inspecting.md.
 bench-runtime:
-	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/natsstore ./cmd/aicl
+	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/... ./cmd/aicl
 
 # Each fuzz target for FUZZTIME; FUZZ is a pattern that picks some.
 fuzz:

@@ -7,10 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats-server/v2/server"
+
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
+	"github.com/aicl-go/aicl/internal/natstest"
 )
 
 const stuckTranscript = "../../examples/transcripts/stuck.aicl"
@@ -64,5 +67,25 @@ func TestAStoredConversationIsInspectedLikeItsFile(t *testing.T) {
 	}
 	if status, out := call("waiting", "--dir", dir); status != statusUsage {
 		t.Errorf("no name: status %d, %s", status, out)
+	}
+}
+
+func TestSendAndLogShareAConversationOnNATS(t *testing.T) {
+	url := natstest.Server(t, func(*server.Options) {}).ClientURL()
+	const ask = "(ask #a.1 @a>@b (x:up))"
+	for _, step := range []struct {
+		args []string
+		want string
+	}{
+		{[]string{"send", "c", ask}, ask},
+		{[]string{"waiting", "c"}, "#a.1"},
+		{[]string{"send", "c", "--as=b", "(T true)"}, "#b.1 @b>@a ^a.1"},
+		{[]string{"send", "c", "--wait=120", ask}, ask + "\n(tell #b.1"},
+		{[]string{"log"}, "2 messages"},
+	} {
+		var out bytes.Buffer
+		if status := run(t.Context(), append(step.args, "--nats", url), nil, &out, &out); status != statusOK || !strings.Contains(out.String(), step.want) {
+			t.Fatalf("%s: status %d and\n%s", step.args, status, &out)
+		}
 	}
 }

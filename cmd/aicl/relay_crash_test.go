@@ -180,12 +180,20 @@ func TestRelayThatCannotWriteAcknowledgesNothing(t *testing.T) {
 	for {
 		status, err := s.sendNext(t, r)
 		if status == http.StatusInternalServerError && len(s.positions) > 0 {
-			t.Log(err)
+			if !strings.Contains(err.Error(), "file too large") {
+				t.Errorf("the cause is missing: %v", err)
+			}
 			break
 		}
 		if err != nil || len(s.positions) > 100 {
 			t.Fatalf("after %d messages: %v", len(s.positions), err)
 		}
+	}
+	if status, _ := s.sendNext(t, r); status != http.StatusInternalServerError {
+		t.Errorf("a resend got status %d", status)
+	}
+	if status, _, err := request(t.Context(), http.MethodGet, r.url+"/health", ""); status != http.StatusServiceUnavailable {
+		t.Errorf("the health check got status %d (%v)", status, err)
 	}
 	r.kill()
 	r = startRelayIn(t, "aicl", call...)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"regexp"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -58,6 +59,7 @@ func openLocked(ctx context.Context, folder *folder, opts FolderOptions) (*Store
 		names:    coop.NewMemoryStore(), // the lock keeps other processes out
 	}
 	log := &serverLog{logger: opts.Logger}
+	s.broken, log.giveUp = context.WithCancelCause(context.Background())
 	embedded, err := server.NewServer(&server.Options{
 		ServerName:        "aicl",
 		DontListen:        true,
@@ -120,11 +122,19 @@ func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *fol
 type serverLog struct {
 	logger *slog.Logger
 	first  atomic.Pointer[error]
+	giveUp context.CancelCauseFunc
 }
+
+// writeFailure matches the server's reports of a write that failed. It answers
+// no such write, and takes no other until it is started again.
+var writeFailure = regexp.MustCompile(`(?i)(?:critical write error|permission denied while writing msg, disabling JetStream): (.*)`)
 
 func (l *serverLog) fault(level slog.Level, layout string, args []any) {
 	fault := fmt.Errorf(layout, args...)
 	l.first.CompareAndSwap(nil, &fault)
+	if match := writeFailure.FindStringSubmatch(fault.Error()); match != nil {
+		l.giveUp(errors.New(match[1]))
+	}
 	if l.logger != nil {
 		l.logger.Log(context.Background(), level, "store", "fault", fault)
 	}

@@ -35,9 +35,7 @@ func retry[T any](ctx context.Context, s *Store, request func(context.Context) (
 		limit = min(limit, attemptTimeout)
 	}
 	for start := time.Now(); ; {
-		attempt, cancel := context.WithTimeout(ctx, limit)
-		result, err := request(attempt)
-		cancel()
+		result, err := attempt(ctx, s, limit, request)
 		switch {
 		case err == nil:
 			return result, nil
@@ -53,6 +51,24 @@ func retry[T any](ctx context.Context, s *Store, request func(context.Context) (
 			return result, err
 		}
 	}
+}
+
+// attempt makes one request. A folder that failed to write answers none, as what it
+// holds in memory may not be on the disk.
+func attempt[T any](ctx context.Context, s *Store, limit time.Duration, request func(context.Context) (T, error)) (result T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if s.broken == nil {
+		return request(ctx)
+	}
+	defer context.AfterFunc(s.broken, cancel)()
+	if s.broken.Err() == nil {
+		result, err = request(ctx)
+	}
+	if cause := context.Cause(s.broken); cause != nil {
+		err = fmt.Errorf("stopped after a write failed (%w); make room or mend the disk, and start again", cause)
+	}
+	return result, err
 }
 
 func isPassing(err error) bool {

@@ -44,10 +44,11 @@ var ErrNewerFormat = errors.New("written by a newer version of aicl")
 type Store struct {
 	conn     *nats.Conn
 	js       jetstream.JetStream
-	where    string        // the folder or the cluster, for errors
-	shared   bool          // other processes write too, and replicas may lag
-	batches  bool          // the server answers direct gets in batches
-	patience time.Duration // how long a store that does not answer is tried
+	where    string          // the folder or the cluster, for errors
+	shared   bool            // other processes write too, and replicas may lag
+	batches  bool            // the server answers direct gets in batches
+	patience time.Duration   // how long a store that does not answer is tried
+	broken   context.Context // of a folder: ends, with the cause, when a write has failed
 	changed  wake.Board[string]
 	names    interface {
 		Hold(context.Context, ast.Name) (context.Context, func(), error)
