@@ -121,7 +121,7 @@ func (a *attempt) reuse(s *step, earlier map[TaskID][]*post) bool {
 		return s != nil && s.reused
 	}
 	s.visited = true
-	for _, id := range s.After() {
+	for _, id := range s.after() {
 		if !a.reuse(a.byID[id], earlier) {
 			return false
 		}
@@ -137,7 +137,7 @@ func (a *attempt) reuse(s *step, earlier map[TaskID][]*post) bool {
 
 // isReady reports whether s is yet to be delegated and can be.
 func (a *attempt) isReady(s *step) bool {
-	return s.do == nil && s.artifact == nil && !slices.ContainsFunc(s.After(), func(id TaskID) bool {
+	return s.do == nil && s.artifact == nil && !slices.ContainsFunc(s.after(), func(id TaskID) bool {
 		return a.byID[id] == nil || a.byID[id].artifact == nil
 	})
 }

@@ -20,8 +20,8 @@ const (
 	headCancelled   = "coop:cancelled"
 )
 
-// MaxReasonBytes is the most text that the runtime puts in a reason.
-const MaxReasonBytes = 4 << 10
+// maxReasonBytes is the most text that the runtime puts in a reason.
+const maxReasonBytes = 4 << 10
 
 // A Failure is an error that says how to answer the request that caused it. A
 // specialist or planner that returns any other error fails with the code internal.
@@ -47,8 +47,8 @@ func Refusef(format string, args ...any) *Failure {
 func AskBack(question ast.Term) *Failure { return &Failure{Act: ast.Clar, Why: question} }
 
 func reasonText(text string) *ast.Form {
-	if len(text) > MaxReasonBytes {
-		text = text[:MaxReasonBytes-len("…")] + "…"
+	if len(text) > maxReasonBytes {
+		text = text[:maxReasonBytes-len("…")] + "…"
 	}
 	return ast.NL("en", strings.ToValidUTF8(text, "\uFFFD"))
 }

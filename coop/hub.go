@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -52,6 +53,13 @@ func (h *Hub) Run(ctx context.Context, bus Bus) error {
 	}
 	if h.Planner == nil {
 		return errors.New("the hub has no planner")
+	}
+	names := map[ast.Name]bool{voice.name: true}
+	for _, s := range h.Specialists {
+		if names[s.Name] { // the second would stand by for ever
+			return fmt.Errorf("%w %q: two of the hub's agents have it", ErrBadName, s.Name)
+		}
+		names[s.Name] = true
 	}
 	var own []Capability
 	group, ctx := errgroup.WithContext(ctx)

@@ -51,7 +51,7 @@ func (h hubState) retractOrphans(d *decision) {
 }
 
 func (h hubState) pursue(d *decision, a *attempt) {
-	goal, err := ParseGoal(a.goal.Body[0])
+	goal, err := parseGoal(a.goal.Body[0])
 	objection := h.c.screenStrictly(a.goal)
 	if objection == nil && err != nil {
 		objection = Refusef("%s", findingsInWords(err))

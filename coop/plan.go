@@ -44,8 +44,8 @@ func (t Task) Form() *ast.Form {
 	return f
 }
 
-// ParseTask reads a coop:task form. Its error is a [diag.List] of all faults.
-func ParseTask(t ast.Term) (Task, error) {
+// parseTask reads a coop:task form. Its error is a [diag.List] of all faults.
+func parseTask(t ast.Term) (Task, error) {
 	task, r := readTask(t)
 	return task, r.err()
 }
@@ -100,9 +100,9 @@ func sourceTask(t ast.Term) (TaskID, bool) {
 	return "", false
 }
 
-// After returns, sorted, the tasks that must be done before t: its Needs and
+// after returns, sorted, the tasks that must be done before t: its Needs and
 // those whose artifacts it takes.
-func (t Task) After() []TaskID {
+func (t Task) after() []TaskID {
 	ids := slices.Clone(t.Needs)
 	for _, value := range t.In {
 		ast.Walk(value, func(part ast.Term) bool {

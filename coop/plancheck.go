@@ -87,7 +87,7 @@ func (c *planCheck) inputs(task Task, known []string) {
 		c.report(CodeShape, task.Pos, "", "task %q cannot be written: %v", task.ID, err)
 		return
 	}
-	for _, id := range task.After() {
+	for _, id := range task.after() {
 		if _, ok := c.byID[id]; !ok {
 			c.report(CodeUnknownTask, task.Pos, suggestAmong(id, c.ids, "tasks"), "task %s needs %s, which is not in the plan", task.ID, id)
 		}
@@ -128,7 +128,7 @@ func (c *planCheck) cycles(path []TaskID, finished map[TaskID]bool) {
 		return
 	}
 	reported := false
-	for _, next := range task.After() {
+	for _, next := range task.after() {
 		if start := slices.Index(path, next); start < 0 {
 			c.cycles(append(path, next), finished)
 		} else if !reported {

@@ -36,7 +36,7 @@ func (r *registry) note(m *ast.Message) {
 	}
 	var told registry
 	for _, form := range formsIn(m.Body, headCapability) {
-		if c, err := ParseCapability(form); err == nil && c.Agent == m.From {
+		if c, err := parseCapability(form); err == nil && c.Agent == m.From {
 			told = append(told, offer{c, m.ID})
 		}
 	}

@@ -69,7 +69,7 @@ func (c *Conversation) latestGoal(hub ast.Name, text string) *post {
 		if p.Act != ast.Do || p.From != c.self || p.To != hub || soleForm(p.Message, headGoal) == nil {
 			continue
 		}
-		if goal, err := ParseGoal(p.Body[0]); err == nil && goal.Text == text {
+		if goal, err := parseGoal(p.Body[0]); err == nil && goal.Text == text {
 			return p
 		}
 	}

@@ -128,7 +128,7 @@ func (w *worker) consider(c *Conversation, request *post) (Task, *Failure) {
 	if objection := c.screenStrictly(request); objection != nil {
 		return Task{}, objection
 	}
-	task, err := ParseTask(request.Body[0])
+	task, err := parseTask(request.Body[0])
 	switch {
 	case err != nil:
 		return task, Refusef("%s", findingsInWords(err))

@@ -43,9 +43,6 @@ type TaskStatus struct {
 	Failure  *Failure
 }
 
-// Interrupted reports whether the reason is that the work was cut short, as by a crash.
-func (f *Failure) Interrupted() bool { return f != nil && formWith(f.Why, headInterrupted) != nil }
-
 // Status returns the state of the goal. It reads nothing from the bus.
 func (p *Pursuit) Status() Status {
 	a := p.c.attempt(p.goal)

@@ -52,8 +52,8 @@ func (g Goal) Form() *ast.Form {
 	return f
 }
 
-// ParseGoal reads a coop:goal form. Its error is a [diag.List] of all faults.
-func ParseGoal(t ast.Term) (Goal, error) {
+// parseGoal reads a coop:goal form. Its error is a [diag.List] of all faults.
+func parseGoal(t ast.Term) (Goal, error) {
 	r := readForm(t, headGoal, 1, `(coop:goal (nl en "…"))`)
 	r.onlyKeys("deadline", "budget")
 	var g Goal
@@ -100,9 +100,9 @@ func (c Capability) Form() *ast.Form {
 	return f
 }
 
-// ParseCapability reads a coop:capability form, and ignores keys that it does
+// parseCapability reads a coop:capability form, and ignores keys that it does
 // not know. Its error is a [diag.List] of all faults.
-func ParseCapability(t ast.Term) (Capability, error) {
+func parseCapability(t ast.Term) (Capability, error) {
 	r := readForm(t, headCapability, 1, "(coop:capability SKILL :agent @name)")
 	c := Capability{
 		Skill:   Skill(r.symbol(r.arg(0), "a skill")),

@@ -30,7 +30,7 @@ func animate(p *picture) *gif.GIF {
 	}
 	painters.Wait()
 	palette := paletteOf(painted)
-	const same = 0 // a pixel that stays as it was, which keeps the file small
+	const same = 0                       // a pixel that stays as it was, which keeps the file small
 	nearest := new([128][128][128]uint8) // 0 until it is looked up
 	movie := &gif.GIF{}
 	var shown []uint8
