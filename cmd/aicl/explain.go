@@ -7,12 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -85,7 +85,7 @@ func meansCode(c *cli.Context, word string) bool {
 
 func listCodes(w io.Writer) error {
 	var list strings.Builder
-	for _, e := range validate.Explanations() {
+	for _, e := range inspect.Explanations() {
 		fmt.Fprintf(&list, "%-18s %-8s %s\n", e.Code, e.Level, e.Summary)
 	}
 	_, err := io.WriteString(w, list.String())
@@ -93,15 +93,17 @@ func listCodes(w io.Writer) error {
 }
 
 func explainCode(w io.Writer, word string) error {
-	e, ok := validate.Explain(diag.Code(word))
-	if !ok {
-		var codes []string
-		for _, e := range validate.Explanations() {
-			codes = append(codes, string(e.Code))
-		}
+	all := inspect.Explanations()
+	codes := make([]string, len(all))
+	for i, e := range all {
+		codes[i] = string(e.Code)
+	}
+	index := slices.Index(codes, word)
+	if index < 0 {
 		return fmt.Errorf("%q is neither a file nor a finding's code%s", word,
 			cmp.Or(didYouMean(word, codes, ""), "; `aicl explain --codes` lists them"))
 	}
+	e := all[index]
 	indent := func(example string) string {
 		return "    " + strings.ReplaceAll(strings.TrimSpace(example), "\n", "\n    ")
 	}

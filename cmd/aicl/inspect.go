@@ -176,8 +176,10 @@ func runSelect(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		if note := selector.UnknownConv(); note != nil {
-			_, _ = fmt.Fprintf(c.App.ErrWriter, "aicl: %v\n", note)
+		for _, note := range []error{selector.UnknownConv(), selector.UnknownHead()} {
+			if note != nil {
+				_, _ = fmt.Fprintf(c.App.ErrWriter, "aicl: %v\n", note)
+			}
 		}
 		return selector.UnknownAgent()
 	})

@@ -47,6 +47,7 @@ func BenchmarkInspect(b *testing.B) {
 				}
 			}
 			check := slices.Min(times[0]).Seconds()
+			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(check, "s/check")
 			b.ReportMetric(slices.Min(times[1]).Seconds()/check, "waiting/check")
 			b.ReportMetric(slices.Min(times[2]).Seconds()/check, "thread/check")

@@ -16,9 +16,9 @@ func TestSentences(t *testing.T) {
 		answered ast.Act
 		want     string
 	}{
-		{`(ask #a.1 @a>@b (temp oslo $t $w :unit C))`, 0, `@a asks @b for $t and $w in: temp oslo $t $w (unit: C).`},
+		{`(ask #a.1 @a>@b (temp oslo $t $w :unit C))`, 0, `@a asks @b for $t and $w such that: temp oslo $t $w (unit: C).`},
 		{`(ask #a.1 @a>* (all $x (up $x)))`, 0, `@a asks everyone whether this holds: for every $x, (up $x).`},
-		{`(ask #a.1 @a>@b ^b.1 (up $x))`, ast.Tell, `@a asks @b, in reply to statement #b.1, for $x in: up $x.`},
+		{`(ask #a.1 @a>@b ^b.1 (up $x))`, ast.Tell, `@a asks @b, in reply to statement #b.1, for $x such that: up $x.`},
 		{`(tell #a.1 @a>@b ^b.1 false ~0.07)`, ast.Ask, `@a answers @b on question #b.1: no, with 7% confidence.`},
 		{`(tell #a.1 @a>@b ^b.1 {$b 2 $a [x y]} :part [1 2] :src meter)`, ast.Ask,
 			`@a answers @b on question #b.1: $a is (x and y) and $b is 2, as part 1 of 2, citing as evidence meter.`},

@@ -87,7 +87,7 @@ func wordingOf(m, answered *ast.Message) wording {
 	switch {
 	case m.Act == ast.Ask:
 		if wanted := variables(m.Body); len(wanted) > 0 {
-			return wording{"asks {to}", " for " + Series(wanted, "and") + " in: "}
+			return wording{"asks {to}", " for " + Series(wanted, "and") + " such that: "}
 		}
 	case answered == nil || answered.From == m.From:
 	case m.Act == ast.Tell && (answered.Act == ast.Ask || answered.Act == ast.Why):

@@ -25,11 +25,12 @@ type Selector struct {
 	filter Filter
 	state  *validate.Log
 	convs  map[validate.Conv]bool
+	heads  map[string]bool // those that were met, if the filter names any
 }
 
 // NewSelector returns a selector at the start of a log.
 func NewSelector(filter Filter) *Selector {
-	return &Selector{filter: filter, state: validate.New(validate.Options{}), convs: map[validate.Conv]bool{}}
+	return &Selector{filter: filter, state: validate.New(validate.Options{}), convs: map[validate.Conv]bool{}, heads: map[string]bool{}}
 }
 
 // Next takes the log's next message. It reports whether that passes, and its
@@ -39,22 +40,25 @@ func (s *Selector) Next(m *ast.Message) (conv validate.Conv, passes bool) {
 	entry, _ := s.state.At(s.state.Len())
 	s.convs[entry.Conv] = true
 	f := s.filter
-	return entry.Conv, allows(f.Acts, m.Act) && allows(f.From, m.From) && allows(f.To, m.To) &&
-		(len(f.Convs) == 0 || slices.ContainsFunc(f.Convs, func(name string) bool { return isConv(entry.Conv, name) })) &&
-		(len(f.Heads) == 0 || hasHead(m, f.Heads))
+	hasHead := len(f.Heads) == 0 || s.hasHead(m)
+	return entry.Conv, hasHead && allows(f.Acts, m.Act) && allows(f.From, m.From) && allows(f.To, m.To) &&
+		(len(f.Convs) == 0 || slices.ContainsFunc(f.Convs, func(name string) bool { return isConv(entry.Conv, name) }))
 }
 
 func allows[T comparable](wanted []T, value T) bool {
 	return len(wanted) == 0 || slices.Contains(wanted, value)
 }
 
-func hasHead(m *ast.Message, heads []string) (found bool) {
+func (s *Selector) hasHead(m *ast.Message) (found bool) {
 	content := &ast.Form{Args: m.Body, Keys: m.Keys}
 	ast.Walk(content, func(t ast.Term) bool {
-		if f, ok := t.(*ast.Form); ok && f != content && slices.Contains(heads, f.Head) {
-			found = true
+		if f, ok := t.(*ast.Form); ok && f != content {
+			if !s.heads[f.Head] {
+				s.heads[strings.Clone(f.Head)] = true
+			}
+			found = found || slices.Contains(s.filter.Heads, f.Head)
 		}
-		return !found
+		return true
 	})
 	return found
 }
@@ -80,6 +84,16 @@ func (s *Selector) UnknownConv() error {
 	for _, name := range s.filter.Convs {
 		if !s.convs[validate.Conv(name)] && !slices.Contains(names, name) {
 			return unknown("conversation", "", name, names)
+		}
+	}
+	return nil
+}
+
+// UnknownHead is UnknownAgent for heads.
+func (s *Selector) UnknownHead() error {
+	for _, head := range s.filter.Heads {
+		if !s.heads[head] {
+			return unknown("head", "", head, slices.Sorted(maps.Keys(s.heads)))
 		}
 	}
 	return nil

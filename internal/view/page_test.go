@@ -55,6 +55,9 @@ func draw(t *testing.T, text string) *view.Diagram {
 // open shows the page of a log from a file, and in the end checks that it asked for nothing else.
 func open(t *testing.T, title, text string) *tab {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("a browser is slow to start")
+	}
 	b := newTab(t)
 	var page bytes.Buffer
 	if err := draw(t, text).WriteHTML(&page, title, clock()); err != nil {

@@ -1,0 +1,49 @@
+package inspect
+
+import (
+	"slices"
+
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/draft"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
+)
+
+// Explanations returns every code that a user can meet: those of check, and
+// then those with which a bus refuses a message or a draft is not expanded.
+func Explanations() []validate.Explanation {
+	return slices.Concat(validate.Explanations(), doorExplanations(), draftExplanations())
+}
+
+func explained(code diag.Code, summary, wrong, right string) validate.Explanation {
+	return validate.Explanation{Code: code, Level: diag.Error, Summary: summary, Wrong: wrong, Right: right}
+}
+
+func doorExplanations() []validate.Explanation {
+	const accepted = "(do #a.1 @a>@b (ci:build web))\n(ok #b.1 @b>@a ^a.1)\n"
+	const retract = "(retract #a.2 @a>@b ^a.1 :why (ci:obsolete))"
+	return []validate.Explanation{
+		explained(coop.CodeTooLarge, "A bus refuses a message of more than 1,000,000 bytes of canonical text. Store the content as a blob.",
+			`(tell #a.1 @a>@b "…a million letters…")`,
+			`(tell #a.1 @a>@b (blob sha256:cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0 :bytes 1000000))`),
+		explained(coop.CodeAtSkew, "A relay refuses a message whose :at is further from its clock than --skew allows. Take :at from a clock, or leave it out.",
+			"(tell #a.1 @a>@b true :at 2001-01-01T00:00Z)", "(tell #a.1 @a>@b true)"),
+		explained(coop.CodeRetractClosed, "A bus refuses to retract a do that is closed, so that of a done and a retract only the first counts.",
+			accepted+"(done #b.2 @b>@a ^a.1)\n"+retract, accepted+retract),
+	}
+}
+
+func draftExplanations() []validate.Explanation {
+	const asked = "(ask #a.1 @a>@b (ci:green web))\n"
+	const askedTwice = asked + "(ask #c.1 @c>@b (ci:green api))\n"
+	const last = " The last line below is from @b."
+	return []validate.Explanation{
+		explained(draft.CodeNoMessage, "A model's reply holds no message."+last, asked+"Yes, it is.", asked+"(T true)"),
+		explained(draft.CodeForeignHeader, "A model wrote a header with another agent as the sender."+last,
+			asked+"(T c.1>a ^a.1 true)", asked+"(T true)"),
+		explained(draft.CodeWhichMessage, "A draft could answer no open message, or more than one."+last,
+			askedTwice+"(T true)", askedTwice+"(T ^a.1 true)"),
+		explained(draft.CodeWhichReceiver, "A draft does not say which of several agents it is for, or names one that is not there."+last,
+			askedTwice+"(D (ci:build web))", askedTwice+"(D >a (ci:build web))"),
+	}
+}
