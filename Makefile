@@ -4,7 +4,7 @@ FUZZTIME ?= 10m
 LINT_VERSION := v2.15.0
 LINT_DIR     := $(shell go env GOCACHE)-golangci-lint-$(LINT_VERSION)
 
-.PHONY: build test lint generate api bench bench-runtime fuzz dist eval-local
+.PHONY: build test lint generate api bench bench-runtime screenshot fuzz dist eval-local
 
 # bin/aicl
 build:
@@ -39,6 +39,12 @@ bench:
 # The tables of docs/store.md and docs/inspecting.md.
 bench-runtime:
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/... ./cmd/aicl
+
+# docs/view.png, from the page that the browser test opens. It needs Chromium.
+screenshot:
+	mkdir -p .cache/screenshots
+	AICL_REQUIRE_BROWSER=1 AICL_SCREENSHOTS='$(CURDIR)/.cache/screenshots' go test -count=1 -run TestPageSaysWhyNothingMoves ./internal/view
+	cp .cache/screenshots/light.png docs/view.png
 
 # Each fuzz target for FUZZTIME; FUZZ is a pattern that picks some.
 fuzz:
