@@ -28,6 +28,7 @@ func commands() []*cli.Command {
 		teamCommands(),
 		busCommands(),
 		teachCommands(),
+		modelCommands(),
 		aboutCommands(),
 	)
 }

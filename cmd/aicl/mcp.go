@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/internal/mcpserver"
+	"github.com/aicl-go/aicl/internal/team"
+	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/validate"
+)
+
+func mcpCommand() *cli.Command {
+	return &cli.Command{
+		Name: "mcp", Usage: "serve a conversation to an MCP client on standard input and output", Category: categoryModels, ArgsUsage: " ",
+		Description: describe("The client's model becomes an agent, with the tools aicl_rulebook, aicl_capabilities, aicl_send, aicl_transcript\n"+
+			"and aicl_check. With --team the conversation is in memory, and ends with the client; a relay keeps it.",
+			"aicl mcp --team examples/team/team.aicl --out out", "aicl mcp --relay http://127.0.0.1:8700 --name claude --conv review"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "team", TakesFile: true, Usage: "run the hub and the agents of the team file `TEAM`"},
+			&cli.StringFlag{Name: "relay", Usage: "talk through the relay at `URL`"},
+			tokenFlag(),
+			&cli.StringFlag{Name: "name", Value: string(coop.DefaultRequester), Usage: "speak as the agent `NAME`"},
+			&cli.StringFlag{Name: "conv", Value: "mcp", Usage: "use the conversation `NAME`"},
+			&cli.Float64Flag{Name: "wait", Value: 50, Usage: "let one aicl_send wait `SECONDS` for answers; keep it below the client's time limit"},
+			&cli.StringFlag{Name: "out", TakesFile: true, Usage: "also write artifacts to the folder `DIR`"},
+			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`"},
+			keysFlag(), knownFlag(),
+		},
+		Action: runMCP,
+	}
+}
+
+func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err error) {
+	opts = mcpserver.Options{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Private: !c.IsSet("relay"), Version: buildVersion()}
+	_, nameErr := codec.Text(&ast.Agent{Name: opts.Name})
+	switch wait := c.Float64("wait"); {
+	case c.NArg() > 0:
+		return opts, usagef("mcp takes flags only, not %q; name a team file with --team", c.Args().First())
+	case c.IsSet("team") && c.IsSet("relay"):
+		return opts, usagef("give --team or --relay, not both; `aicl relay --team` runs a team on a relay")
+	case nameErr != nil:
+		return opts, usagef("--name: %q is not an agent's name, which has ASCII letters, digits and _ . : / - only", c.String("name"))
+	case wait < 0 || math.IsNaN(wait):
+		return opts, usagef("--wait is 0 or more seconds, not %g", wait)
+	case coop.Conv(c.String("conv")) == coop.AgentsConv:
+		return opts, usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
+	}
+	opts.Wait = secondsOption(c, "wait")
+	if opts.Conv, err = convName(c.String("conv")); err != nil {
+		return opts, err
+	}
+	if out := c.String("out"); out != "" {
+		if opts.Out, err = filepath.Abs(out); err != nil { // the model does not know the working folder
+			return opts, err
+		}
+	}
+	agent, err := agentOptions(c)
+	if err != nil {
+		return opts, err
+	}
+	opts.Key, opts.Check = agent.Key, validate.Options{Known: agent.Known, Keys: agent.Keys}
+	if !opts.Private {
+		return opts, nil
+	}
+	agent.Key = sign.PrivateKey{}
+	if opts.Hub = (&coop.Hub{Planner: coop.Recipes{}, Options: agent}); c.IsSet("team") {
+		if opts.Hub, err = loadHub(c, c.String("team"), agent, meter); err != nil {
+			return opts, err
+		}
+	}
+	if opts.Check.Known = opts.Hub.Options.Known; len(opts.Hub.Options.Keys) > 0 {
+		opts.Check.Keys = opts.Hub.Options.Keys
+		err = enrol(opts.Check.Keys, opts.Name, opts.Key, "give its key with --key")
+	}
+	for _, s := range append([]*coop.Specialist{{Name: coop.DefaultHub}}, opts.Hub.Specialists...) {
+		if s.Name == opts.Name {
+			return opts, usagef("--name: the team has an agent %s already", opts.Name)
+		}
+	}
+	return opts, err
+}
+
+func runMCP(c *cli.Context) error {
+	meter := new(llm.Meter)
+	opts, err := mcpOptions(c, meter)
+	if err != nil {
+		return err
+	}
+	// A client that leaves must not kill the process before the team's programs are stopped.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
+	ctx, stop := untilInterrupted(c)
+	defer stop()
+	if !opts.Private {
+		bus, closeBus, err := openBus(c, busRequest{})
+		if err != nil {
+			return err
+		}
+		defer closeBus()
+		opts.Bus = bus
+		return serveMCP(ctx, c, opts)
+	}
+	defer reportUsage(c, meter)
+	opts.Bus = coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys})
+	serving, stopTeam := team.Start(ctx, opts.Bus, opts.Hub)
+	return errors.Join(serveMCP(serving, c, opts), stopTeam())
+}
+
+func serveMCP(ctx context.Context, c *cli.Context, opts mcpserver.Options) error {
+	server, err := mcpserver.New(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if in, ok := c.App.Reader.(*os.File); ok && isTerminal(in) {
+		sayf(c, "aicl mcp is waiting for an MCP client on standard input; Ctrl-D ends it")
+	}
+	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(c.App.Reader), Writer: keptOpen{c.App.Writer}})
+	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return fmt.Errorf("the MCP session broke off: %w", err)
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }

@@ -1,0 +1,120 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/draft"
+	"github.com/aicl-go/aicl/coop/prompt"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/outbox"
+	"github.com/aicl-go/aicl/validate"
+)
+
+type sendInput struct {
+	Message string `json:"message,omitempty" jsonschema:"AICL text: one message, or several on a line each"`
+}
+
+func (s *server) send(ctx context.Context, in sendInput) (*mcp.CallToolResult, error) {
+	w := &watch{server: s, log: validate.New(validate.Options{}), awaited: map[int]bool{}, listening: strings.TrimSpace(in.Message) == ""}
+	defer w.release()
+	var r result
+	if !w.listening {
+		if err := w.post(ctx, in.Message, &r); err != nil {
+			refused := textResult(append(r.lines, err.Error())...)
+			refused.IsError = true
+			return refused, nil
+		}
+	}
+	if err := w.wait(ctx); err != nil {
+		if len(r.lines) > 0 {
+			err = fmt.Errorf("%s\n; do not send that again; waiting for the answers failed: %w", strings.Join(r.lines, "\n"), err)
+		}
+		return nil, err
+	}
+	news := w.collect(&r)
+	return r.withArtifacts(ctx, s.Options, news), nil
+}
+
+// post sends the messages in text, in order, until one is refused. Its error is worded for a model.
+func (w *watch) post(ctx context.Context, text string, r *result) error {
+	var warnings diag.List
+	messages, err := draft.Read(text, codec.OnWarning(func(d diag.Diagnostic) { warnings = append(warnings, d) }))
+	for _, m := range messages {
+		if err == nil {
+			err = w.checkParties(m)
+		}
+	}
+	if err != nil {
+		return errors.New(prompt.Correction(err))
+	}
+	r.warn(warnings)
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	box := &outbox.Outbox{Bus: w.Bus, Conv: w.Conv, From: w.Name, Key: w.Key, Now: time.Now}
+	for i, m := range messages {
+		sent, err := box.Send(ctx, m)
+		if refusal, ok := errors.AsType[*coop.Refusal](err); ok && m.ID != "" && refusal.Findings.Has(validate.DupID) {
+			m.ID = "" // models miscount
+			sent, err = box.Send(ctx, m)
+		}
+		if err != nil {
+			return unsent(sent, err, i)
+		}
+		r.add(fmt.Sprintf("; sent as #%s", sent.Message.ID))
+		r.warn(sent.Warnings)
+		if outbox.AwaitsAnswer(sent.Message) {
+			w.claim(sent.N)
+		}
+	}
+	return nil
+}
+
+// checkParties refuses another agent's header, and a request that nobody could ever answer.
+func (s *server) checkParties(m *ast.Message) error {
+	if m.From != "" && m.From != s.Name {
+		_, err := draft.Place{Log: validate.New(validate.Options{}), Speaker: s.Name}.Expand(m)
+		return err
+	}
+	if !s.Private || !m.Act.IsRequest() || m.To == "" || m.To == ast.Everyone {
+		return nil
+	}
+	agents := []string{string(coop.DefaultHub)}
+	for _, specialist := range s.Hub.Specialists {
+		agents = append(agents, string(specialist.Name))
+	}
+	if slices.Contains(agents, string(m.To)) {
+		return nil
+	}
+	return diag.List{{
+		Level: diag.Error, Code: draft.CodeWhichReceiver, Text: fmt.Sprintf("no agent @%s is here to answer", diag.Shorten(string(m.To))),
+		Help: "send it to one of: " + strings.Join(agents, ", "),
+	}}
+}
+
+// unsent says what became of the message after the first stored.
+func unsent(attempt outbox.Sent, err error, stored int) error {
+	findings, isFault := errors.AsType[diag.List](err)
+	if refusal, ok := errors.AsType[*coop.Refusal](err); ok {
+		findings, isFault = refusal.Findings, true
+	}
+	switch {
+	case isFault && stored == 0:
+		return errors.New(prompt.Correction(findings))
+	case isFault:
+		return fmt.Errorf("; what follows is about message %d and those after it; do not repeat the others\n%s", stored+1, prompt.Correction(findings))
+	case attempt.Text == "":
+		return fmt.Errorf("; message %d was not sent: %w", stored+1, err)
+	}
+	return fmt.Errorf("; message %d may or may not be stored: %w\n; it is safe to send again in this form:\n%s", stored+1, err, attempt.Text)
+}
