@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/signal"
 	"slices"
@@ -30,11 +29,11 @@ func sendCommand() *cli.Command {
 		Description: describe("A whole message is sent as it is, and sending it again is safe. A draft, which lacks part of its header,\n"+
 			"gets its id, route, reply and :at. Each is printed as it was stored. The first refusal stops the rest.",
 			`aicl send demo '(ask #ann.1 @ann>@bob (x:temp tokyo $t))'`, `aicl send demo --as bob '(tell {$t 18.5C})'`,
-			`aicl send --relay http://127.0.0.1:8700 demo --as ann --wait 30 '(do >bob (x:deploy v2))'`, "aicl send demo talk.aicl"),
+			`aicl send --relay http://127.0.0.1:8700 demo --as ann --wait 30s '(do >bob (x:deploy v2))'`, "aicl send demo talk.aicl"),
 		Flags: busFlags(inputFlags(
 			&cli.StringFlag{Name: "as", Usage: "send drafts from the agent `NAME`"},
 			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
-			&cli.Float64Flag{Name: "wait", DefaultText: "no waiting", Usage: "print the replies until the requests are closed, for `SECONDS` at most; fail if one stays open or is turned down"},
+			&cli.StringFlag{Name: "wait", DefaultText: "no waiting", Usage: "print the replies until the requests are closed, for a `DURATION` such as 30s or PT5M at most; fail if one stays open or is turned down"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text, or json with each message's position, text and warnings"},
 			knownFlag(), keysFlag(),
 		)...),
@@ -45,15 +44,15 @@ func sendCommand() *cli.Command {
 func checkSendCall(c *cli.Context) error {
 	_, formatErr := choice(c, "format", "text", "json")
 	_, nameErr := codec.Text(&ast.Agent{Name: senderOption(c)})
-	switch wait := c.Float64("wait"); {
+	switch {
 	case c.NArg() == 0 || isInline(c.Args().First()):
 		return usagef("name the conversation first, as in `aicl send demo '(tell #a.1 @a>@b true)'`")
 	case c.IsSet("as") && nameErr != nil:
 		return usagef("--as: %q is not an agent's name, which has ASCII letters, digits and _ . : / - only", c.String("as"))
 	case c.IsSet("key") && c.String("key") == "":
 		return usagef("--key needs a file from `aicl keygen NAME -o FILE`")
-	case c.IsSet("wait") && (wait <= 0 || math.IsNaN(wait)):
-		return usagef("--wait is more than 0 seconds, not %g", wait)
+	case c.IsSet("wait") && waitOption(c) <= 0:
+		return usagef("--wait takes a length of time, such as 30s or PT5M, not %q", c.String("wait"))
 	case c.IsSet("wait") && !c.IsSet("relay") && !c.IsSet("nats"):
 		return usagef("--wait needs --relay or --nats: nobody could answer while this process has the folder")
 	case c.IsSet("relay") && (c.IsSet("known") || c.IsSet("keys")):
@@ -64,6 +63,11 @@ func checkSendCall(c *cli.Context) error {
 }
 
 func senderOption(c *cli.Context) ast.Name { return ast.Name(strings.TrimPrefix(c.String("as"), "@")) }
+
+// waitOption takes a bare number as seconds, as the relay's wait parameter does.
+func waitOption(c *cli.Context) time.Duration {
+	return cmp.Or(durationOf(c.String("wait")), durationOf(c.String("wait")+"s"))
+}
 
 // isInline reports whether an argument is messages, and not the name of a file.
 func isInline(argument string) bool {
@@ -166,7 +170,7 @@ func reportUnsent(c *cli.Context, attempt outbox.Sent, err error, stored, total 
 	if refusal, ok := errors.AsType[*coop.Refusal](err); ok {
 		findings, faulty = refusal.Findings, true
 	}
-	if c.Context.Err() != nil {
+	if c.Err() != nil {
 		err = errors.New("interrupted")
 	}
 	which := "the message"
@@ -224,8 +228,7 @@ func awaitAnswers(c *cli.Context, box *outbox.Outbox, sent []outbox.Sent) error 
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "aicl: nothing to wait for: no message calls for an answer")
 		return nil
 	}
-	limit := secondsOption(c, "wait")
-	ctx, cancel := context.WithTimeout(c.Context, limit)
+	ctx, cancel := context.WithTimeout(c.Context, waitOption(c))
 	defer cancel()
 	outcome, err := box.Await(ctx, sent, func(reply coop.Entry) error { return printStored(c, reply.N, reply.Text, nil) })
 	if err != nil && ctx.Err() == nil {

@@ -25,7 +25,7 @@ func load(t *testing.T, text string) *Log {
 	log := NewLog(validate.Options{})
 	for _, term := range terms {
 		m, _ := ast.AsMessage(term)
-		log.Add(m)
+		log.Replay(m)
 	}
 	return log
 }
@@ -34,7 +34,7 @@ func load(t *testing.T, text string) *Log {
 func asking(pairs [][2]int) *Log {
 	log := NewLog(validate.Options{})
 	for i, pair := range pairs {
-		log.Add(ast.NewMessage(ast.Ask, ast.ID(fmt.Sprint("m.", i)), agentNumbered(pair[0]), agentNumbered(pair[1]), ast.NewForm("x:up")))
+		log.Replay(ast.NewMessage(ast.Ask, ast.ID(fmt.Sprint("m.", i)), agentNumbered(pair[0]), agentNumbered(pair[1]), ast.NewForm("x:up")))
 	}
 	return log
 }
@@ -122,7 +122,7 @@ func TestVeryLongChainsPrintInLinearSpace(t *testing.T) {
 		for n := range length {
 			m := ast.NewMessage(ast.Fail, id(n), agentNumbered(n%2), agentNumbered(1-n%2))
 			link(m, id(n-1))
-			log.Add(m)
+			log.Replay(m)
 		}
 		threads := log.Threads([]int{length / 2})
 		var size byteCounter
@@ -170,7 +170,7 @@ func FuzzLog(f *testing.F) {
 		var all []int
 		for _, term := range terms {
 			if m, ok := ast.AsMessage(term); ok {
-				log.Add(m)
+				log.Replay(m)
 				replayed.Replay(m)
 				all = append(all, log.Len())
 			}

@@ -35,12 +35,12 @@ type Sent struct {
 }
 
 // Send stores m. A whole message stays as it is but for the signature, so
-// sending it again is safe. A draft gets the rest of its header, :at and :conv.
+// sending it again is safe. A draft gets the rest of its header and its :conv,
+// and :at unless it has an id of its own, which shows that it may be sent again.
 //
 // After an error that is no [*coop.Refusal], a result with a Text may be stored or not.
 func (o *Outbox) Send(ctx context.Context, m *ast.Message) (Sent, error) {
-	isDraft := m.ID == ""
-	if isDraft || !o.Key.IsZero() {
+	if isDraft(m) || !o.Key.IsZero() {
 		if _, err := o.catchUp(ctx); err != nil {
 			return Sent{}, err
 		}
@@ -51,7 +51,7 @@ func (o *Outbox) Send(ctx context.Context, m *ast.Message) (Sent, error) {
 			return Sent{}, err
 		}
 		sent.Receipt, err = o.Bus.Send(ctx, o.Conv, sent.Message)
-		if refusal, ok := errors.AsType[*coop.Refusal](err); !ok || !isDraft || !refusal.Findings.Has(validate.DupID) {
+		if refusal, ok := errors.AsType[*coop.Refusal](err); !ok || m.ID != "" || !refusal.Findings.Has(validate.DupID) {
 			return sent, err
 		}
 		// Another process took the id. What the draft answers must not change with it.
@@ -63,6 +63,8 @@ func (o *Outbox) Send(ctx context.Context, m *ast.Message) (Sent, error) {
 		m = &again
 	}
 }
+
+func isDraft(m *ast.Message) bool { return m.ID == "" || m.From == "" }
 
 func (o *Outbox) catchUp(ctx context.Context) (grew bool, _ error) {
 	if o.log == nil {
@@ -79,7 +81,7 @@ func (o *Outbox) catchUp(ctx context.Context) (grew bool, _ error) {
 }
 
 func (o *Outbox) seal(m *ast.Message) (sent Sent, err error) {
-	if m.ID == "" {
+	if isDraft(m) {
 		m, err = o.complete(m)
 	}
 	if err == nil && !o.Key.IsZero() {
@@ -101,7 +103,7 @@ func (o *Outbox) complete(d *ast.Message) (*ast.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Keys.Get(ast.KeyAt) == nil {
+	if m.ID = cmp.Or(d.ID, m.ID); d.ID == "" && m.Keys.Get(ast.KeyAt) == nil {
 		m = m.With(ast.KeyAt, ast.Time(o.Now().UTC().Truncate(time.Millisecond)))
 	}
 	if conv := o.log.ConvOf(m); conv != "" && m.Keys.Get(ast.KeyConv) == nil {

@@ -41,7 +41,20 @@ func Read(name string, input io.Reader, warn func(diag.Diagnostic), options ...c
 	for _, d := range warnings {
 		warn(d)
 	}
+	for _, m := range messages {
+		keepOwnID(m)
+	}
 	return messages, nil
+}
+
+// keepOwnID takes the ref in (tell #b.5 >a …) as the id, which a model's draft would have as its body.
+func keepOwnID(d *ast.Message) {
+	if d.ID != "" || len(d.Body) == 0 {
+		return
+	}
+	if ref, ok := d.Body[0].(*ast.Ref); ok {
+		d.ID, d.IDPos, d.Body = ref.ID, ref.Pos, d.Body[1:]
+	}
 }
 
 func wholeMessages(reader *codec.Reader) (messages []*ast.Message, _ error) {

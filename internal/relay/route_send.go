@@ -23,7 +23,7 @@ func convOf(r *http.Request) coop.Conv { return coop.Conv(r.PathValue("conv")) }
 
 func (s *server) postMessage(w http.ResponseWriter, r *http.Request) (err error) {
 	defer func() { s.metrics.sent(err) }()
-	body, done, err := s.readBody(w, r)
+	body, done, err := s.readBody(r)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *server) postMessage(w http.ResponseWriter, r *http.Request) (err error)
 
 // readBody returns a posted message's bytes. A large one takes a turn, which
 // done gives back.
-func (s *server) readBody(w http.ResponseWriter, r *http.Request) (_ []byte, done func(), err error) {
+func (s *server) readBody(r *http.Request) (_ []byte, done func(), err error) {
 	if r.ContentLength > MaxBodyBytes {
 		if r.Header.Get("Expect") == "" && r.ContentLength <= drainBytes {
 			_, _ = io.Copy(io.Discard, r.Body)
@@ -61,7 +61,7 @@ func (s *server) readBody(w http.ResponseWriter, r *http.Request) (_ []byte, don
 		}
 		_, err = io.CopyN(&body, r.Body, MaxBodyBytes+1-smallBodyBytes)
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return body.Bytes(), done, nil
 	}
 	done()

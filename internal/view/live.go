@@ -105,7 +105,7 @@ func (f *follower) catchUp(ctx context.Context) (update, error) {
 func (f *follower) await(ctx context.Context) {
 	waiting, cancel := context.WithTimeout(ctx, refreshInterval)
 	defer cancel()
-	for range f.Bus.Follow(waiting, f.Conv, f.diagram.log.Len()) {
+	for range f.Bus.Follow(waiting, f.Conv, f.diagram.log.Len()) { //nolint:errcheck // catchUp reports a fault
 		break
 	}
 	select {

@@ -63,7 +63,10 @@ func TestLiveViewIsUnderTheRelaysRules(t *testing.T) {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+host+c.path, nil))
 		request.Header.Set("Authorization", "Bearer "+c.token)
 		request.Header.Set("Origin", c.origin)
-		response := must(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		body := string(must(io.ReadAll(response.Body)))
 		_ = response.Body.Close() // it was only read
 		served := c.status == http.StatusOK
