@@ -190,6 +190,8 @@ func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) 
 		}
 		how := map[coop.Stage]string{coop.StageFailed: "failed", coop.StageRetracted: "was retracted"}[status.Stage]
 		sayf(c, "aicl: the goal %s: %s", how, strings.Join(lines, "\n  "))
+	}
+	if status.Failure != nil && len(status.Tasks) > 0 {
 		sayf(c, "To try again and keep what is finished, run it with --conv %s --retry", diag.Printable(string(conv)))
 	}
 	for _, artifact := range saved {

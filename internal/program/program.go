@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
@@ -106,6 +107,8 @@ func (p Program) run(ctx context.Context, request []byte) (stdout, stderr []byte
 		err = p.failure(ast.FailLimit, errOut.tail(), "wrote more than %d MiB of output, which is the limit; a larger result goes in a file", MaxOutputBytes>>20)
 	case exited:
 		err = p.failure(ast.FailInternal, errOut.tail(), "ended with %v", exit)
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOEXEC): // though Find has seen the file
+		err = p.failure(ast.FailInternal, nil, "could not be run: %v; a script starts with #! and an interpreter that exists, on a line that ends in LF, not CRLF", err)
 	case err != nil:
 		err = p.failure(ast.FailInternal, errOut.tail(), "could not be run: %v", err)
 	}
