@@ -137,26 +137,33 @@ func TestWhatATurnGeneratesIsValid(t *testing.T) {
 		turn := turnAfter(t, transcript)
 		turn.Codebook = book
 		for _, text := range narrowed(t, turn).samples(2, 700) {
-			drafts, err := draft.Read(text, book.Unpacking())
-			if err != nil || len(drafts) != 1+strings.Count(text, "\n") {
-				t.Fatalf("%s\n%d drafts, %v", text, len(drafts), err)
-			}
-			place := turnAfter(t, transcript).Place
-			for _, d := range drafts {
-				m, err := place.Expand(d)
-				if err != nil {
-					t.Fatalf("%s\n%v", text, err)
-				}
-				if findings := place.Log.Add(m); findings.HasErrors() {
-					t.Errorf("%s\n%v", text, findings)
-				}
-				seen[m.Act] = true
-			}
+			fresh := turnAfter(t, transcript)
+			fresh.Codebook = book
+			seen[checkValid(t, fresh, text)] = true
 		}
 	}
 	if len(seen) != len(ast.Acts()) {
 		t.Errorf("only these acts came up: %v", seen)
 	}
+}
+
+// checkValid adds a reply to the turn's log, and returns its first act.
+func checkValid(t *testing.T, turn Turn, reply string) ast.Act {
+	t.Helper()
+	drafts, err := draft.Read(reply, turn.Codebook.Unpacking())
+	if err != nil || len(drafts) != 1+strings.Count(reply, "\n") {
+		t.Fatalf("%s\n%d drafts, %v", reply, len(drafts), err)
+	}
+	for _, d := range drafts {
+		m, err := turn.Expand(d)
+		if err != nil {
+			t.Fatalf("%s\n%v", reply, err)
+		}
+		if findings := turn.Log.Add(m); findings.HasErrors() {
+			t.Errorf("%s\n%v", reply, findings)
+		}
+	}
+	return drafts[0].Act
 }
 
 func TestATurnOffersWhatIsLegal(t *testing.T) {
