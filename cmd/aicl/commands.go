@@ -29,6 +29,7 @@ func commands() []*cli.Command {
 		busCommands(),
 		teachCommands(),
 		modelCommands(),
+		evalCommands(),
 		aboutCommands(),
 	)
 }

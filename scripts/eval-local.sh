@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Runs both tasks of aicl eval on a small model, served on loopback by conda-forge's llama-server.
+# It needs Go, micromamba, curl and Python 3.10 with venv. docs/eval.md lists the variables.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+model=${MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}
+threads=${THREADS:-1}
+cache=.cache/eval-local
+gguf=${GGUF:-$cache/${model##*/}-Q8_0.gguf}
+name=$(basename "$gguf" .gguf)
+results=out/eval/$name
+
+die() { echo "eval-local: $*" >&2; exit 1; }
+for tool in go micromamba curl python3; do
+	command -v "$tool" >/dev/null || die "$tool is not on PATH"
+done
+mkdir -p "$cache" "$results"
+
+if [ ! -x "$cache/llama/bin/llama-server" ]; then
+	micromamba create --quiet --yes --prefix "$PWD/$cache/llama" --override-channels --channel conda-forge 'llama.cpp=*=cpu*'
+fi
+if [ ! -f "$gguf" ]; then
+	[ -z "${GGUF:-}" ] || die "GGUF names $GGUF, which is no file"
+	python3 -m venv "$cache/python"
+	"$cache/python/bin/pip" install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.8.0
+	"$cache/python/bin/hf" download "$model" config.json tokenizer.json tokenizer_config.json model.safetensors --local-dir "$cache/$name"
+	"$cache/python/bin/python" scripts/write_gguf.py "$cache/$name" "$gguf"
+fi
+go build -o "$cache/aicl" ./cmd/aicl
+
+port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+# The BLAS library has threads of its own.
+OMP_NUM_THREADS=$threads MKL_NUM_THREADS=$threads nice "$cache/llama/bin/llama-server" --model "$gguf" --host 127.0.0.1 --port "$port" \
+	--threads "$threads" --parallel 1 --ctx-size 4096 --cache-ram 0 >"$results/server.log" 2>&1 &
+server=$!
+trap 'kill "$server" 2>/dev/null || true; wait' EXIT
+deadline=$((SECONDS + 300))
+until curl --silent --fail --noproxy '*' --max-time 5 --output /dev/null "http://127.0.0.1:$port/health"; do
+	if ! kill -0 "$server" 2>/dev/null || ((SECONDS > deadline)); then
+		die "llama-server did not start; see $results/server.log"
+	fi
+	sleep 1
+done
+
+evaluate() {
+	echo "== $1"
+	env -u OPENAI_API_KEY -u AICL_MODEL_API_KEY "$cache/aicl" eval --task "$1" --limit "$2" --output "$results/$1.json" \
+		--model "openai:$name" --url "http://127.0.0.1:$port/v1" --temperature 0 --max-tokens 96
+}
+evaluate write "${WRITE_CASES:-12}"
+evaluate read "${READ_CASES:-6}"
+
+python3 - "$results/write.json" <<'PYTHON'
+import json
+import sys
+from pathlib import Path
+
+mode = next(mode for mode in json.loads(Path(sys.argv[1]).read_bytes())["modes"] if mode["mode"] == "draft-grammar")
+if mode["answered"] < mode["cases"] or "unparseable" in mode["outcomes"]:
+    sys.exit(f"eval-local: the grammar did not hold; see {sys.argv[1]}")
+PYTHON
+echo "Under the grammar, every reply that was not cut off parsed. The replies are in $results."
