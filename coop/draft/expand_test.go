@@ -158,3 +158,36 @@ func TestShortenRefusesWhatNoDraftGives(t *testing.T) {
 		}
 	}
 }
+
+// Whatever expands is a message of the speaker's that can be sent, and that its shortest draft gives again.
+func FuzzExpand(f *testing.F) {
+	for _, seed := range []string{
+		"(T ^a.1 {$t 4C} ~0.5)", "(K)", "(Z (ref #a.2))", "(A >* (up))", "(B ^b.1 :w x)", "(T b.9>c ^c.1 true :c x)",
+		"(T a.3>b true)", "(T >a #x.1 @x>@y)", "(P >a ^a.1 ^a.2 >c)", "<think>(X)</think>(N ^a.2 :w busy)",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		p := placeAfter(t, twoAsks+"(D a.2>b (go)) (S b.1>* (up $x))")
+		m, err := expand(p, reply)
+		if err != nil {
+			if findings(err) == nil {
+				t.Fatalf("an error without findings: %v", err)
+			}
+			return
+		}
+		sent, err := codec.ParseMessage(codec.Sprint(m.Form()))
+		if err != nil || sent.From != "b" || sent.ID != "b.2" || sent.To != m.To || sent.ReplyTo != m.ReplyTo {
+			t.Fatalf("%s is sent as %v, %v", codec.Sprint(m.Form()), sent, err)
+		}
+		short, err := p.Shorten(m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text, err := (codec.Style{Dense: true}).AppendDraft(nil, short); err == nil { // a capital for a head has no dense text
+			if back, err := expand(p, string(text)); err != nil || !codec.Equal(back.Form(), m.Form()) {
+				t.Fatalf("%s became %s, which expands to %v, %v", codec.Sprint(m.Form()), text, back, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,164 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codebook/tokenizer"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/validate"
+)
+
+func readBack(t testing.TB, text string) []Question {
+	t.Helper()
+	messages, book, err := Sample()
+	if err != nil || book.Warnings() != nil {
+		t.Fatal(err, book.Warnings())
+	}
+	if text != "" {
+		messages, _ = parseMessages(text)
+	}
+	counter, _ := tokenizer.Open("heuristic")
+	questions, err := ReadBack(messages, book, counter)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return questions
+}
+
+func writing(t testing.TB) []Question {
+	t.Helper()
+	questions, err := Writing(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return questions
+}
+
+func TestTheWantedReplyIsCorrectAndAnEchoIsNot(t *testing.T) {
+	for _, q := range slices.Concat(readBack(t, ""), writing(t)) {
+		if outcome, detail := q.judge(q.want); outcome != Correct {
+			t.Errorf("%s, %s: %s is %s: %s", q.name, q.mode, q.want, outcome, detail)
+		}
+		if outcome, _ := q.judge(q.text); (outcome == Correct) != (q.mode == Readable) {
+			t.Errorf("%s, %s: an echo is %s", q.name, q.mode, outcome)
+		}
+		if (q.grammar.GBNF != "") != (q.mode == DraftGrammar) {
+			t.Errorf("%s, %s: a grammar of %d bytes", q.name, q.mode, len(q.grammar.GBNF))
+		}
+	}
+}
+
+func TestTheBuiltInConversationsAreClean(t *testing.T) {
+	check := func(text string, known []string) {
+		terms, err := codec.Parse(text)
+		log := validate.New(validate.Options{Known: known})
+		for _, term := range terms {
+			if findings := log.AddTerm(term); len(findings) > 0 {
+				err = findings
+			}
+		}
+		if err != nil {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+	_, book, _ := Sample()
+	check(sampleMessages, book.Concepts())
+	for _, s := range situations() {
+		known := s.heads
+		if strings.Contains(s.want, "(unk frobnicate)") {
+			known = []string{"frobnicate"}
+		}
+		check(s.log+s.want, known)
+	}
+}
+
+func TestTheReadBackPromptIsTrue(t *testing.T) {
+	if term, err := codec.ParseTerm(denseExample); err != nil || codec.Sprint(term) != canonicalExample {
+		t.Errorf("the example reads as %v, %v", term, err)
+	}
+	for _, act := range ast.Acts() {
+		if !slices.Contains(strings.Fields(readBackPrompt(nil)), string(act.Letter())+"="+act.String()) {
+			t.Errorf("%s is missing", act)
+		}
+	}
+}
+
+func TestKindsOfMisreading(t *testing.T) {
+	const want = `(do #a.1 @a>@b (cold-storage "x>y 20270101T0900Z" :days 2 :price 5EUR) :by 2027-01-01T09:00Z ~0.5)`
+	q := readBack(t, strings.Replace(want, " :by", ` :sig (ed25519 "x") :by`, 1))[0]
+	for _, c := range []struct {
+		old, new string
+		want     Outcome
+	}{
+		{"(do ", "Here:\n```\n(do\n  ", Correct},
+		{":days 2 :price 5EUR", ":price 5EUR :days 2", Correct},
+		{"#a.1 @a>@b", "@a>@b #a.1", Correct},
+		{"(do", "(D", WrongAct},
+		{"(do", "(ask", WrongAct},
+		{"cold-storage", "冷蔵", WrongVocabulary},
+		{"cold-storage", "fridge", WrongVocabulary},
+		{"cold-storage", "freezer", WrongVocabulary},
+		{":price", ":価", WrongVocabulary},
+		{":by", ":b", WrongVocabulary},
+		{"#a.1 @a>@b", "a.1>b", WrongStructure},
+		{"2027-01-01T09:00Z", "20270101T0900Z", WrongStructure},
+		{"@a>@b", "@b>@a", WrongStructure},
+		{"5EUR", "6EUR", WrongStructure},
+		{"~0.5", "~0.6", WrongStructure},
+		{" :days 2", "", WrongStructure},
+		{"cold-storage", "氷", Unparseable},
+		{"~0.5)", "", Unparseable},
+		{want, want + "\n" + want, Unparseable},
+		{want, "", Unparseable},
+	} {
+		if got, detail := q.judge(strings.Replace(want, c.old, c.new, 1)); got != c.want {
+			t.Errorf("%s for %s: got %s (%s), want %s", c.new, c.old, got, detail, c.want)
+		}
+	}
+}
+
+func TestKindsOfMiswriting(t *testing.T) {
+	questions := writing(t)
+	for _, c := range []struct {
+		mode  Mode
+		reply string
+		want  Outcome
+	}{
+		{Full, "(tell #bob.1 @bob>@ann ^ann.1 {$n 40})", Correct},
+		{Full, "(T ^ann.1 {$n 40})", BadHeader},
+		{Full, "(T ann.2>bob ^ann.1 {$n 40})", BadHeader},
+		{Full, "(T bob.1>eve {$n 40})", BadHeader},
+		{Full, "(T #ann.1 @bob>@ann ^ann.1 {$n 40})", BadHeader},
+		{Full, "(T bob.1>ann ^ann.2 {$n 40})", BadHeader},
+		{Full, "(T bob.1>ann {$n 40})", OffTarget},
+		{Draft, "<think>(K)</think>(T ^ann.1 {$n 40})", Correct},
+		{Draft, "(T ann.2>bob ^ann.1 {$n 40})", BadHeader},
+		{Draft, "(T 40)", Invalid},
+		{Draft, "(T {$n 40})\n(K ^ann.1)", Invalid},
+		{Draft, "(N :w busy)", OffTarget},
+		{Draft, "Forty.", Unparseable},
+	} {
+		q := questions[slices.IndexFunc(questions, func(q Question) bool { return q.name == "bind" && q.mode == c.mode })]
+		if got, detail := q.judge(c.reply); got != c.want {
+			t.Errorf("%s, %s: got %s (%s), want %s", c.mode, c.reply, got, detail, c.want)
+		}
+	}
+}
+
+func FuzzJudge(f *testing.F) {
+	reading, written := readBack(f, ""), writing(f)
+	for _, q := range []Question{reading[1], reading[len(reading)-1], written[0], written[len(written)-1]} {
+		f.Add(q.text)
+		f.Add(q.want)
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		for i, q := range []Question{reading[1], written[0], written[len(written)-1]} {
+			if outcome, _ := q.judge(reply); !slices.Contains([]Task{Read, Write, Write}[i].Outcomes(), outcome) {
+				t.Errorf("%s: the outcome %q", q.mode, outcome)
+			}
+		}
+	})
+}
