@@ -90,7 +90,9 @@ func (s *speaker) persist(ctx context.Context, attempt func() error) error {
 		if !mayPass(err) || (s.Patience > 0 && s.Now().Sub(since) >= s.Patience) {
 			return err
 		}
-		s.Logger.Warn("the bus failed; trying again", "error", err)
+		if pause == firstPause { // once for each spell of failures
+			s.Logger.Warn("the bus failed; trying again", "error", err)
+		}
 		if wake.Sleep(ctx, pause) != nil {
 			return context.Cause(ctx)
 		}
