@@ -101,12 +101,11 @@ func (b *Board) erase() string {
 func (b *Board) draw() {
 	columns, rows := b.size()
 	lines := b.rows(max(rows-2, 2))
-	screen := b.erase()
-	for _, line := range lines {
-		screen += runewidth.Truncate(line, max(columns-1, 1), "…") + "\n" // a row that wrapped could not be erased
+	for i, line := range lines {
+		lines[i] = runewidth.Truncate(line, max(columns-1, 1), "…") + "\n" // a row that wrapped could not be erased
 	}
+	_, _ = io.WriteString(b.out, b.erase()+strings.Join(lines, ""))
 	b.height = len(lines)
-	_, _ = io.WriteString(b.out, screen)
 }
 
 // rows returns at most so many lines. If the tasks are more, those under way or failed come first.

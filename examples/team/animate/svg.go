@@ -56,7 +56,7 @@ type point struct{ x, y float64 }
 type points []point
 
 func (ps *points) UnmarshalText(text []byte) error {
-	for _, pair := range strings.Fields(string(text)) {
+	for pair := range strings.FieldsSeq(string(text)) {
 		var p point
 		if _, err := fmt.Sscanf(pair, "%g,%g", &p.x, &p.y); err != nil {
 			return fmt.Errorf("%q is no point", pair)
