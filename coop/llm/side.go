@@ -16,7 +16,7 @@ import (
 )
 
 const talkDuty = `You are talking with @%s, who cannot see these instructions. Write only your own next messages.
-They are called on only by a request or by the answer to one of theirs, so open with A, D or P, and do not thank.
+They are called on only by a request or by the answer to one of theirs, so open with a request, and do not thank.
 Answer what is open. When the matter is settled, or cannot be, write (X).`
 
 // A side is a party with what its model has read and written.
@@ -98,7 +98,10 @@ func usefulActs(opens bool, owed, awaited []validate.Request) []ast.Act {
 	case opens:
 		return []ast.Act{ast.Ask, ast.Do, ast.Prop, ast.Def, ast.Sub}
 	case len(owed) > 0:
-		acts := []ast.Act{ast.Ask, ast.Def, ast.Clar}
+		acts := []ast.Act{ast.Clar}
+		if len(awaited) == 0 && owed[len(owed)-1].Act != ast.Ask { // small models answer questions with questions for ever
+			acts = append(acts, ast.Ask, ast.Def)
+		}
 		for _, request := range owed {
 			acts = append(acts, request.Act.Answers()...)
 		}
@@ -122,7 +125,7 @@ func (s *side) notes(owed []validate.Request) string {
 		}
 	}
 	if len(owed) > 0 {
-		text.WriteString("\n; open: " + listRequests(owed))
+		text.WriteString("\n; open: " + listRequests(owed) + "; answer with " + letters(owed[len(owed)-1].Act.Answers()))
 	}
 	return text.String()
 }
@@ -166,6 +169,10 @@ func (s *side) judge(said []*ast.Message, owed []validate.Request, log *validate
 			findings = append(findings, findingsIn(err)...)
 		} else if len(text) > coop.MaxMessageBytes {
 			findings = append(findings, offTask(m.Pos, "write less", "a message has at most %d bytes", coop.MaxMessageBytes)...)
+		}
+		at, _ := m.SentAt()
+		if by, ok := m.Deadline(); ok && m.Act.IsRequest() && !by.After(at) {
+			findings = append(findings, offTask(m.Pos, "drop the deadline, or name a later one", "the deadline %s has passed already", ast.Time(by))...)
 		}
 		if m.Act == ast.End && len(owes)+len(awaits) > 0 {
 			findings = append(findings, offTask(m.Pos, "end only once all is answered", "this end leaves open %s", listRequests(slices.Concat(owes, awaits)))...)

@@ -59,18 +59,19 @@ func TestTalks(t *testing.T) {
 		code     ast.FailCode
 		calls    int
 	}{
-		"a bargain":             {a: lines{offer, "(C)"}, b: lines{"(P ^a.1 (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
-		"endless thanks":        {a: lines{offer, thanks}, b: lines{"(C)\n" + thanks, thanks}, acts: "aP bC bT aT", calls: 3},
-		"thanks as questions":   {a: lines{`(A (nl en "Thanks?"))`, `(T true) (A (nl en "Thanks?"))`}, b: lines{`(T true) (A (nl en "Thanks?"))`}, messages: 5, acts: "aA bT bA aT aA bF bX", code: ast.FailLimit, calls: 3},
-		"thanks for an answer":  {a: lines{offer}, b: lines{thanks}, acts: "aP bR bX", code: ast.FailParse, calls: 3},
-		"a greeting to open":    {a: lines{thanks, offer, "(X)"}, b: lines{"(C)"}, acts: "aP bC aX", calls: 4},
-		"speaking for both":     {a: lines{offer + "\n(C b.1>a ^a.1)"}, b: lines{"(C)"}, acts: "aX", code: ast.FailParse, calls: 2},
-		"an end with it open":   {a: lines{offer, "(X)"}, b: lines{"(X)", `(R :w (nl en "no")) (X)`}, acts: "aP bR bX", calls: 3},
-		"work in two turns":     {a: lines{"(D (price 1EUR))", "(X)"}, b: lines{"(K)", "(Z)"}, acts: "aD bK bZ aX", calls: 4},
-		"a word is defined":     {a: lines{"(P (rent 9EUR))", `(E rent :g (nl en "a month's rent"))`, "(P (rent 9EUR))", "(X)"}, b: lines{"(K)", "(C)"}, acts: "aE bK aP bC aX", calls: 6},
-		"an unbound variable":   {a: lines{"(A (price $p))", "(X)"}, b: lines{"(T {$q 1})", "(T {$p 1})"}, acts: "aA bT aX", calls: 4},
-		"the budget, mid-offer": {a: lines{offer, "(P ^b.1 (price 81EUR))"}, b: lines{"(P ^a.1 (price 90EUR))"}, messages: 3, acts: "aP bP aP bR bX", code: ast.FailLimit, calls: 3},
-		"each waits":            {a: lines{"(A (price $p))", thanks}, b: lines{"(A (price $q))"}, acts: "aA bA aT aF aB aX", code: ast.FailConflict, calls: 3},
+		"a bargain":              {a: lines{offer, "(C)"}, b: lines{"(P ^a.1 (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
+		"endless thanks":         {a: lines{offer, thanks}, b: lines{"(C)\n" + thanks, thanks}, acts: "aP bC bT aT", calls: 3},
+		"thanks as questions":    {a: lines{`(A (nl en "Thanks?"))`, `(T true) (A (nl en "Thanks?"))`}, b: lines{`(T true) (A (nl en "Thanks?"))`}, messages: 5, acts: "aA bT bA aT aA bF bX", code: ast.FailLimit, calls: 3},
+		"thanks for an answer":   {a: lines{offer}, b: lines{thanks}, acts: "aP bR bX", code: ast.FailParse, calls: 3},
+		"a greeting to open":     {a: lines{thanks, offer, "(X)"}, b: lines{"(C)"}, acts: "aP bC aX", calls: 4},
+		"speaking for both":      {a: lines{offer + "\n(C b.1>a ^a.1)"}, b: lines{"(C)"}, acts: "aX", code: ast.FailParse, calls: 2},
+		"an end with it open":    {a: lines{offer, "(X)"}, b: lines{"(X)", `(R :w (nl en "no")) (X)`}, acts: "aP bR bX", calls: 3},
+		"work in two turns":      {a: lines{"(D (price 1EUR))", "(X)"}, b: lines{"(K)", "(Z)"}, acts: "aD bK bZ aX", calls: 4},
+		"a word is defined":      {a: lines{"(P (rent 9EUR))", `(E rent :g (nl en "a month's rent"))`, "(P (rent 9EUR))", "(X)"}, b: lines{"(K)", "(C)"}, acts: "aE bK aP bC aX", calls: 6},
+		"an unbound variable":    {a: lines{"(A (price $p))", "(X)"}, b: lines{"(T {$q 1})", "(T {$p 1})"}, acts: "aA bT aX", calls: 4},
+		"the budget, mid-offer":  {a: lines{offer, "(P ^b.1 (price 81EUR))"}, b: lines{"(P ^a.1 (price 90EUR))"}, messages: 3, acts: "aP bP aP bR bX", code: ast.FailLimit, calls: 3},
+		"a deadline in the past": {a: lines{"(P (price 1EUR) :b 20200101T0000Z)", offer, "(X)"}, b: lines{"(C)"}, acts: "aP bC aX", calls: 4},
+		"each waits":             {a: lines{"(A (price $p))", thanks}, b: lines{"(A (price $q))"}, acts: "aA bA aT aF aB aX", code: ast.FailConflict, calls: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := stage(t, modeltest.Says(c.a...), modeltest.Says(c.b...))
@@ -87,6 +88,18 @@ func TestTalks(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheGrammarFollowsWhatIsOpen(t *testing.T) {
+	s := stage(t, modeltest.Says("(A >* (price $p))", "(X)"), modeltest.Says("(T {$p 1})"))
+	_, got := s.play(t)
+	contains(t, got.transcript, "(ask #a.1 @a>@b ")
+	opening, answering, closing := s.a.Calls()[0].Grammar, s.b.Calls()[0].Grammar, s.a.Calls()[1].Grammar
+	for _, c := range []struct{ grammar, has, lacks string }{{opening, "prop", "tell"}, {answering, "tell", "ask"}, {closing, "end", "acc"}} {
+		if !strings.Contains(c.grammar, "\n"+c.has+" ::=") || strings.Contains(c.grammar, "\n"+c.lacks+" ::=") {
+			t.Errorf("want %s and no %s in:\n%.600s", c.has, c.lacks, c.grammar)
+		}
 	}
 }
 

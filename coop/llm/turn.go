@@ -140,6 +140,9 @@ func (t *turn) read(reply model.Reply) (said []*ast.Message, findings diag.List)
 			findings = append(findings, offTask(d.Pos, "use "+letters(t.acts), "this turn has no place for a %s", d.Act)...)
 			continue
 		}
+		if d.To == ast.Everyone && d.Act != ast.Def { // a turn has one listener, and only a def gains by a broadcast
+			d.To = t.listener
+		}
 		if ok := missingOK(place, d); ok != nil {
 			record(ok)
 		}

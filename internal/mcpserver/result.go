@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,9 +21,9 @@ import (
 // A result is what aicl_send returns: lines of AICL, in which remarks are
 // comments, and then a part for each artifact whose bytes are not in its message.
 type result struct {
-	lines                 []string
-	parts                 []mcp.Content
-	textBytes, imageBytes int
+	lines                           []string
+	parts                           []mcp.Content
+	textBytes, blobText, imageBytes int
 }
 
 func (r *result) add(line string) {
@@ -44,12 +45,16 @@ func (r *result) warn(warnings diag.List) {
 // withArtifacts returns the whole result, with the artifacts in messages.
 func (r *result) withArtifacts(ctx context.Context, opts Options, messages []*ast.Message) *mcp.CallToolResult {
 	artifacts := artifactsIn(messages)
+	mend := "; with --out DIR, aicl mcp writes artifacts to files"
+	if opts.Out != "" {
+		mend = ""
+	}
 	for _, artifact := range artifacts {
 		if artifact.Data == nil {
 			continue
 		}
 		if err := r.attach(ctx, opts.Bus, artifact); err != nil {
-			r.remark("artifact %s is not shown: %v", diag.Shorten(artifact.ID), err)
+			r.remark("artifact %s is not shown: %v%s", diag.Shorten(artifact.ID), err, mend)
 		}
 	}
 	if opts.Out != "" {
@@ -101,15 +106,13 @@ func (r *result) attach(ctx context.Context, bus coop.Bus, artifact coop.Artifac
 	case isImage && len(data) <= maxImageBytes && r.imageBytes+len(data) <= maxImagesBytes:
 		r.imageBytes += len(data)
 		r.parts = append(r.parts, &mcp.TextContent{Text: "; the image of artifact " + id}, &mcp.ImageContent{Data: data, MIMEType: media})
-	case isText && r.fits(len(data)):
-		r.textBytes += len(data)
+	case isText && r.blobText+len(data) <= maxBlobText:
+		r.blobText += len(data)
 		r.parts = append(r.parts, &mcp.TextContent{Text: "; the text of artifact " + id + "\n" + string(data)})
 	case isImage, isText, len(data) > maxImageBytes:
-		return fmt.Errorf("it is too large for a result%s", whereElse)
+		return errors.New("it is too large for a result")
 	default:
-		return fmt.Errorf("it is %s, and no text, PNG or JPEG%s", media, whereElse)
+		return fmt.Errorf("it is %s, and no text, PNG or JPEG", media)
 	}
 	return nil
 }
-
-const whereElse = "; with --out DIR, aicl mcp writes artifacts to files"

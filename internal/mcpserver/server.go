@@ -23,7 +23,8 @@ import (
 
 // The limits of one result. Escaped, they fit the SDK's longest line, of 16 MiB.
 const (
-	maxTextBytes   = 1 << 20 // of messages and text artifacts
+	maxTextBytes   = 1 << 20  // of messages
+	maxBlobText    = 64 << 10 // of text artifacts, which would else fill the model's context
 	maxImageBytes  = 3 << 20
 	maxImagesBytes = 6 << 20
 )
@@ -53,7 +54,7 @@ type server struct {
 	claimed map[int]int  // how many calls under way wait for the request at a position
 }
 
-// New returns the server with its five tools.
+// New returns the server with its five tools. When ctx ends, so do the calls under way.
 func New(ctx context.Context, opts Options) (*mcp.Server, error) {
 	info, err := opts.Bus.Stat(ctx, opts.Conv)
 	if err != nil {
@@ -63,6 +64,14 @@ func New(ctx context.Context, opts Options) (*mcp.Server, error) {
 	out := mcp.NewServer(&mcp.Implementation{Name: "aicl", Version: opts.Version}, &mcp.ServerOptions{
 		Instructions: fmt.Sprintf("You are the agent @%s in a conversation held in AICL, a message language for agents. "+
 			"Read aicl_rulebook once, see who is there with aicl_capabilities, and speak with aicl_send.", opts.Name),
+	})
+	out.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler { // the SDK would wait for them
+		return func(call context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, request)
+		}
 	})
 	addTool(out, "aicl_rulebook", readOnly, s.rulebook, "Returns the rules of AICL, with examples. Read it before the first aicl_send.")
 	addTool(out, "aicl_capabilities", readOnly, s.capabilities, "Lists the agents that can be given work, with their skills.")

@@ -39,6 +39,7 @@ type client struct {
 	*testing.T
 	session *mcp.ClientSession
 	bus     coop.Bus
+	stop    func()
 }
 
 // connect serves opts to the SDK's client. With work, a team runs whose one agent, w, has the skill s.
@@ -55,7 +56,9 @@ func connect(t *testing.T, opts mcpserver.Options, work coop.Work) client {
 		_, stop := team.Start(t.Context(), opts.Bus, opts.Hub)
 		t.Cleanup(func() { must(t, stop()) })
 	}
-	server, err := mcpserver.New(t.Context(), opts)
+	ctx, stopServer := context.WithCancel(t.Context())
+	t.Cleanup(stopServer)
+	server, err := mcpserver.New(ctx, opts)
 	must(t, err)
 	near, far := mcp.NewInMemoryTransports()
 	_, err = server.Connect(t.Context(), far, nil)
@@ -63,7 +66,7 @@ func connect(t *testing.T, opts mcpserver.Options, work coop.Work) client {
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
 	must(t, err)
 	t.Cleanup(func() { _ = session.Close() })
-	return client{t, session, opts.Bus}
+	return client{t, session, opts.Bus, stopServer}
 }
 
 func patient() mcpserver.Options { return mcpserver.Options{Wait: time.Hour} }
@@ -194,8 +197,8 @@ func TestArtifacts(t *testing.T) {
 		"image/png":  encoded(png.Encode),
 		"image/jpeg": encoded(func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) }),
 		"image/gif":  encoded(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) }),
-		"text/html":  strings.Repeat("<p>頁", coop.MaxInlineBytes),
-		"text/plain": strings.Repeat("x", 2<<20),
+		"text/html":  strings.Repeat("<p>頁", coop.MaxInlineBytes/4),
+		"text/plain": strings.Repeat("x", 100_000),
 	}
 	opts := patient()
 	opts.Out = t.TempDir()
@@ -254,6 +257,19 @@ func TestARequestToTheClientEndsItsWait(t *testing.T) {
 	c := connect(t, opts, nil)
 	c.send("(do >bob (x:print))").has("!stale", "(x:size $n)", "#bob.2 awaits your answer", "#me.1 is still open")
 	c.send("(T {$n 3})").has("sent as #me.2", "!awaits")
+}
+
+func TestStoppingTheServerEndsAWait(t *testing.T) {
+	c := connect(t, patient(), nil)
+	go func() {
+		for range c.bus.Follow(t.Context(), "c", 0) {
+			c.stop()
+			return
+		}
+	}()
+	if a := c.send("(do >bob (x:print))"); !a.refused {
+		t.Errorf("got %s", a.text)
+	}
 }
 
 func TestALongTranscriptComesInPages(t *testing.T) {
