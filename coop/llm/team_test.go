@@ -42,7 +42,7 @@ func pursue(t *testing.T, planner coop.Planner, specialists ...*coop.Specialist)
 	ctx, stop := context.WithCancel(t.Context())
 	bus, stopped := coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{}), make(chan error)
 	go func() { stopped <- (&coop.Hub{Planner: planner, Specialists: specialists}).Run(ctx, bus) }()
-	defer func() { stop(); <-stopped }()
+	defer func() { stop(); must(t, <-stopped) }()
 	pursuit, err := coop.Requester{}.Send(ctx, bus, "c", coop.Goal{Text: "a haiku"})
 	must(t, err)
 	var terms []ast.Term
@@ -155,6 +155,22 @@ func TestWhatASpecialistIsShown(t *testing.T) {
 		contains(t, call.Last(), "; now ", want, `:content "`+source+`"`)
 		contains(t, call.Messages[0].Content, "You speak AICL", "You are poet.", "You are brief.")
 		contains(t, call.Grammar, "root ::=", "coop:artifact", `t1`)
+	}
+}
+
+func TestBlobsThatAreNotShown(t *testing.T) {
+	for content, code := range map[string]ast.FailCode{"\x89PNG\x00\xff": "", strings.Repeat("語", llm.MaxShownBytes/2): ast.FailLimit} {
+		maker := &coop.Specialist{Name: "maker", Skills: []coop.Skill{"make"}, Work: func(context.Context, *coop.Job) (coop.Artifact, error) {
+			return coop.Artifact{Content: content}, nil
+		}}
+		server := modeltest.Serve(t, modeltest.Says(done("pond"))...)
+		plan := recipe(coop.Task{ID: "t0", Skill: "make"}, coop.Task{ID: "t1", Skill: "write", In: coop.Inputs{"source": coop.From("t0")}})
+		switch got := pursue(t, plan, maker, llm.Voice{Model: server.Model(t)}.Specialist("poet", "write")); {
+		case got.code != code, code != "" && len(server.Calls()) > 0:
+			t.Errorf("%.6q: code %q after %d calls", content, got.code, len(server.Calls()))
+		case code == "":
+			contains(t, server.Calls()[0].Last(), ":data (blob sha256:")
+		}
 	}
 }
 

@@ -262,8 +262,10 @@ func TestARequestToTheClientEndsItsWait(t *testing.T) {
 func TestStoppingTheServerEndsAWait(t *testing.T) {
 	c := connect(t, patient(), nil)
 	go func() {
-		for range c.bus.Follow(t.Context(), "c", 0) {
-			c.stop()
+		for _, err := range c.bus.Follow(t.Context(), "c", 0) {
+			if err == nil {
+				c.stop()
+			}
 			return
 		}
 	}()
