@@ -202,7 +202,7 @@ func TestATurnForATask(t *testing.T) {
 	for text, want := range map[string]bool{
 		"(K)\n(Z (coop:artifact x :type text :task t1 :content \"hi\"))": true,
 		"(K)\n(Z (coop:artifact x :type text :task t2 :content \"hi\"))": false,
-		"(K)\n(Z)": false, "(N :w x)": true, "(X)": false,
+		"(K)\n(Z)": false, "(K)": false, "(N :w x)": true, "(X)": false,
 	} {
 		if g.accepts(text) != want {
 			t.Errorf("%s: accepted %v", text, !want)

@@ -13,10 +13,12 @@ func TestATurnForAPlan(t *testing.T) {
 	g := narrowed(t, turn)
 	for text, want := range map[string]bool{
 		`(T ^a.1 (coop:plan [(coop:task t1 draw :in {prompt $goal}) (coop:task t2 write :in {text "x" picture (coop:from t1)} :needs [t1])]))`: true,
-		`(T ^a.1 (coop:plan [(coop:task t1 sing)]))`: false,
-		`(T ^a.1 (coop:plan []))`:                    false,
-		`(T >a true)`:                                false,
-		`(N :w x)`:                                   true,
+		`(T ^a.1 (coop:plan [(coop:task t1 sing)]))`:                     false,
+		`(T ^a.1 (coop:plan []))`:                                        false,
+		`(T ^a.1 (coop:plan [(coop:task t1 draw :needs [t1])]))`:         false,
+		`(T ^a.1 (coop:plan [(coop:task t1 draw) (coop:task t1 draw)]))`: false,
+		`(T >a true)`: false,
+		`(N :w x)`:    true,
 	} {
 		if g.accepts(text) != want {
 			t.Errorf("%s: accepted %v", text, !want)

@@ -25,8 +25,9 @@ type Turn struct {
 	// Codebook, if set, lets forms stand for its concepts as heads and symbols.
 	Codebook *codebook.Codebook
 	// Task, if set, makes the body of a done the (coop:artifact …) of this task, with its :content.
+	// An ok must then have its done or fail with it.
 	Task string
-	// Skills, if set, make a tell the (coop:plan …) for an open do, of tasks with these skills, each a symbol.
+	// Skills, if set, make a tell the (coop:plan …) for an open do, of up to 32 tasks t1, t2, … with these skills, each a symbol.
 	Skills []string
 }
 
@@ -87,7 +88,11 @@ func (b *builder) outcome(do validate.Entry) expr {
 	if outcomes == nil {
 		return seq{}
 	}
-	return opt(seq{lit("\n("), outcomes})
+	outcome := seq{lit("\n("), outcomes}
+	if b.turn.Task != "" { // a specialist gets no later turn
+		return outcome
+	}
+	return opt(outcome)
 }
 
 // optionalIfSole lets header be left out if do is all that the speaker owes.

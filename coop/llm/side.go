@@ -92,11 +92,11 @@ func (s *side) speak(ctx context.Context, f *floor) ([]*ast.Message, error) {
 
 func (s *side) opens() bool { return len(s.chat) == 0 && len(s.unread) == 0 }
 
-// usefulActs returns the acts that can move the talk on; nil stands for all.
+// usefulActs returns the acts that can move the talk on. A sub is not among them, as nothing happens between turns.
 func usefulActs(opens bool, owed, awaited []validate.Request) []ast.Act {
 	switch {
 	case opens:
-		return []ast.Act{ast.Ask, ast.Do, ast.Prop, ast.Def, ast.Sub}
+		return []ast.Act{ast.Ask, ast.Do, ast.Prop, ast.Def}
 	case len(owed) > 0:
 		acts := []ast.Act{ast.Clar}
 		if len(awaited) == 0 && owed[len(owed)-1].Act != ast.Ask { // small models answer questions with questions for ever
@@ -107,9 +107,9 @@ func usefulActs(opens bool, owed, awaited []validate.Request) []ast.Act {
 		}
 		return acts
 	case len(awaited) > 0:
-		return slices.DeleteFunc(ast.Acts(), func(act ast.Act) bool { return act == ast.End })
+		return []ast.Act{ast.Ask, ast.Tell, ast.Do, ast.Prop, ast.Def, ast.Clar, ast.Why, ast.Retract}
 	}
-	return nil
+	return []ast.Act{ast.Ask, ast.Tell, ast.Do, ast.Prop, ast.Def, ast.Clar, ast.Why, ast.Retract, ast.End}
 }
 
 // notes tells the model the ids that its messages got, and what is open.

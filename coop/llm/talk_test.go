@@ -13,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/internal/modeltest"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -24,8 +25,8 @@ type scene struct {
 
 func stage(t *testing.T, a, b []modeltest.Reply) *scene {
 	s := &scene{a: modeltest.Serve(t, a...), b: modeltest.Serve(t, b...)}
-	s.First = llm.Party{Name: "a", Voice: llm.Voice{Model: s.a.Model(t), Role: "secret of a", Known: []string{"price"}}}
-	s.Second = llm.Party{Name: "b", Voice: llm.Voice{Model: s.b.Model(t), Role: "secret of b"}}
+	s.First = llm.Party{Name: "a", Voice: llm.Voice{Model: s.a.Model(t, model.ServerPlain), Role: "secret of a", Known: []string{"price"}}}
+	s.Second = llm.Party{Name: "b", Voice: llm.Voice{Model: s.b.Model(t, model.ServerPlain), Role: "secret of b"}}
 	return s
 }
 
@@ -93,6 +94,7 @@ func TestTalks(t *testing.T) {
 
 func TestTheGrammarFollowsWhatIsOpen(t *testing.T) {
 	s := stage(t, modeltest.Says("(A >* (price $p))", "(X)"), modeltest.Says("(T {$p 1})"))
+	s.First.Voice.Model, s.Second.Voice.Model = s.a.Model(t, model.ServerLlama), s.b.Model(t, model.ServerLlama)
 	_, got := s.play(t)
 	contains(t, got.transcript, "(ask #a.1 @a>@b ")
 	opening, answering, closing := s.a.Calls()[0].Grammar, s.b.Calls()[0].Grammar, s.a.Calls()[1].Grammar

@@ -120,8 +120,11 @@ func TestASpecialistsReplies(t *testing.T) {
 		"a key that is wrong": {replies: []modeltest.Reply{{Status: http.StatusUnauthorized}}, code: ast.FailDenied},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && c.content == long {
+				t.Skip("it is slow under the race detector")
+			}
 			server, meter := modeltest.Serve(t, c.replies...), new(llm.Meter)
-			got := pursue(t, recipe(writing()), llm.Voice{Model: server.Model(t), Meter: meter}.Specialist("poet", "write"))
+			got := pursue(t, recipe(writing()), llm.Voice{Model: server.Model(t, model.ServerPlain), Meter: meter}.Specialist("poet", "write"))
 			if got.content != c.content || got.code != c.code || strings.Contains(got.transcript, "tempting") {
 				t.Errorf("content %.50q, code %q, from:\n%s", got.content, got.code, got.transcript)
 			}
@@ -138,7 +141,7 @@ func TestWhatASpecialistIsShown(t *testing.T) {
 	book, _ := codebook.Standard("aicl.sched.1")
 	chars, err := tokenizer.Open("chars")
 	must(t, err)
-	source, concept := strings.Repeat("long ", coop.MaxInlineBytes), book.Concepts()[0]
+	source, concept := strings.Repeat("long ", coop.MaxInlineBytes/4), book.Concepts()[0]
 	reader := &coop.Specialist{Name: "reader", Skills: []coop.Skill{"read"}, Work: func(context.Context, *coop.Job) (coop.Artifact, error) {
 		return coop.Artifact{Content: source}, nil
 	}}
@@ -149,7 +152,7 @@ func TestWhatASpecialistIsShown(t *testing.T) {
 		" " + book.Packer(chars).Spell(concept) + "}": {Codebook: book, Tokenizer: chars},
 	} {
 		server := modeltest.Serve(t, modeltest.Says(done("pond"))...)
-		voice.Model, voice.Role = server.Model(t), "You are brief."
+		voice.Model, voice.Role = server.Model(t, model.ServerLlama), "You are brief."
 		pursue(t, plan, reader, voice.Specialist("poet", "write"))
 		call := server.Calls()[0]
 		contains(t, call.Last(), "; now ", want, `:content "`+source+`"`)
@@ -165,7 +168,7 @@ func TestBlobsThatAreNotShown(t *testing.T) {
 		}}
 		server := modeltest.Serve(t, modeltest.Says(done("pond"))...)
 		plan := recipe(coop.Task{ID: "t0", Skill: "make"}, coop.Task{ID: "t1", Skill: "write", In: coop.Inputs{"source": coop.From("t0")}})
-		switch got := pursue(t, plan, maker, llm.Voice{Model: server.Model(t)}.Specialist("poet", "write")); {
+		switch got := pursue(t, plan, maker, llm.Voice{Model: server.Model(t, model.ServerPlain)}.Specialist("poet", "write")); {
 		case got.code != code, code != "" && len(server.Calls()) > 0:
 			t.Errorf("%.6q: code %q after %d calls", content, got.code, len(server.Calls()))
 		case code == "":
@@ -196,7 +199,7 @@ func TestThePlanner(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, meter := modeltest.Serve(t, modeltest.Says(c.replies...)...), new(llm.Meter)
-			got := pursue(t, llm.Voice{Model: server.Model(t), Meter: meter}.Planner(), echo)
+			got := pursue(t, llm.Voice{Model: server.Model(t, model.ServerLlama), Meter: meter}.Planner(), echo)
 			if got.code != c.code || c.code == "" && got.content != "a haiku" {
 				t.Errorf("content %q, code %q, from:\n%s", got.content, got.code, got.transcript)
 			}
@@ -214,7 +217,7 @@ func TestThePlanner(t *testing.T) {
 
 func TestOneBudgetPaysForPlannerAndSpecialist(t *testing.T) {
 	server := modeltest.Serve(t, modeltest.Says(`(T (coop:plan [(coop:task t1 write)]))`, "", done("pond"))...)
-	voice := llm.Voice{Model: server.Model(t), Budget: coop.NewCallBudget(2)}
+	voice := llm.Voice{Model: server.Model(t, model.ServerPlain), Budget: coop.NewCallBudget(2)}
 	got := pursue(t, voice.Planner(), voice.Specialist("poet", "write"))
 	if got.code != ast.FailLimit || len(server.Calls()) != 2 {
 		t.Errorf("code %q after %d calls", got.code, len(server.Calls()))

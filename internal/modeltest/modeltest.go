@@ -66,10 +66,10 @@ func Serve(tb testing.TB, replies ...Reply) *Server {
 	return s
 }
 
-// Model returns a model that calls s, with no key.
-func (s *Server) Model(tb testing.TB) model.Model {
+// Model returns a model that calls s, with no key, as that kind of server.
+func (s *Server) Model(tb testing.TB, kind model.Server) model.Model {
 	tb.Helper()
-	m, err := model.Open("openai:m", model.Options{URL: s.URL})
+	m, err := model.Open("openai:m", model.Options{URL: s.URL, Server: kind})
 	if err != nil {
 		tb.Fatal(err)
 	}
