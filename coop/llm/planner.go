@@ -55,7 +55,7 @@ func (v Voice) plan(ctx context.Context, request coop.PlanRequest) (coop.Plan, e
 		return drafts, err
 	}
 	t.judge = func(said []*ast.Message, _ *validate.Log) diag.List {
-		answer, findings := soleAnswer(said, example)
+		answer, findings := t.soleAnswer(said, example)
 		switch {
 		case answer == nil || answer.Act != ast.Tell:
 			return findings

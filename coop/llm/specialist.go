@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/coop/model"
@@ -50,7 +52,7 @@ func (v Voice) work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
 	t.acts = []ast.Act{ast.Ok, ast.Done, ast.No, ast.Fail, ast.Clar}
 	t.offer = grammar.Turn{Acts: t.acts, Task: string(job.Task.ID)}
 	t.judge = func(said []*ast.Message, _ *validate.Log) (findings diag.List) {
-		answer, findings := soleAnswer(said, example)
+		answer, findings := t.soleAnswer(said, example)
 		if answer != nil && answer.Act == ast.Done {
 			artifact, findings = artifactIn(answer, blobs, example)
 		}
@@ -92,7 +94,7 @@ func (t *turn) outcome(ctx context.Context) error {
 }
 
 // soleAnswer returns the one message that is no ok.
-func soleAnswer(said []*ast.Message, example string) (*ast.Message, diag.List) {
+func (t *turn) soleAnswer(said []*ast.Message, example string) (*ast.Message, diag.List) {
 	answers := slices.DeleteFunc(slices.Clone(said), func(m *ast.Message) bool { return m.Act == ast.Ok })
 	switch {
 	case len(answers) == 0:
@@ -101,8 +103,21 @@ func soleAnswer(said []*ast.Message, example string) (*ast.Message, diag.List) {
 		return nil, offTask(answers[1].Pos, "keep one", "the reply holds %d answers", len(answers))
 	case answers[0].Keys.Get(ast.KeyPart) != nil:
 		return nil, offTask(answers[0].Pos, "drop :part", "the answer must be whole")
+	case answers[0].Act == ast.Clar && !t.wasShown(answers[0].Body[0]):
+		return nil, offTask(answers[0].Pos, "name a word of the request, or write "+example, "the request does not hold what this asks about")
 	}
 	return answers[0], nil
+}
+
+// wasShown is false for an (unk word) whose word is not in the request, as when a model copies the prompt's example.
+func (t *turn) wasShown(question ast.Term) bool {
+	form, ok := question.(*ast.Form)
+	if !ok || form.Head != "unk" || len(form.Args) != 1 {
+		return true
+	}
+	word, ok := form.Args[0].(*ast.Symbol)
+	request := t.chat[0].Text + codec.Sprint(t.history[0].Form()) // as it was shown, and unpacked
+	return !ok || strings.Contains(strings.ToLower(request), strings.ToLower(word.Name))
 }
 
 // artifactIn returns the result in a done. Of blobs, a model can only pass on those that it was given.

@@ -115,6 +115,7 @@ func TestASpecialistsReplies(t *testing.T) {
 		},
 		"no":                  {replies: says(`(N :w (nl en "not my trade"))`), code: ast.FailDenied},
 		"fail":                {replies: says(`(K) (F :e not-found :w (nl en "no pond"))`), code: ast.FailNotFound},
+		"a copied clar":       {replies: says("(Q (unk WORD))", done("pond")), content: "pond", correction: "does not hold"},
 		"clar":                {replies: says(`(Q (unk haiku))`), code: ast.FailUnknownTerm},
 		"the provider's no":   {replies: []modeltest.Reply{{Finish: "content_filter"}}, code: ast.FailDenied},
 		"a key that is wrong": {replies: []modeltest.Reply{{Status: http.StatusUnauthorized}}, code: ast.FailDenied},
