@@ -56,3 +56,12 @@ func TestEachActHasItsOwnNameAndLetter(t *testing.T) {
 		}
 	}
 }
+
+func TestBindLeavesItsMapAlone(t *testing.T) {
+	first := ast.Bind("x", ast.Int(1))
+	second := first.Bind("y", ast.Int(2)).Bind("x", ast.Int(3))
+	x := func(m *ast.Map) string { return m.Get(ast.Variable("x")).(ast.Atom).String() }
+	if len(first.Entries) != 1 || x(first) != "1" || len(second.Entries) != 2 || x(second) != "3" {
+		t.Errorf("got %v and %v", first.Entries, second.Entries)
+	}
+}

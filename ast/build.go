@@ -1,6 +1,9 @@
 package ast
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Sym returns the symbol name.
 func Sym(name string) *Symbol { return &Symbol{Name: name} }
@@ -32,10 +35,13 @@ func NewMap(entries ...Entry) *Map { return &Map{Entries: entries} }
 // Bind returns the map that answers a question about one variable: {$name value}.
 func Bind(name string, value Term) *Map { return NewMap().Bind(name, value) }
 
-// Bind adds an entry for the variable $name and returns m.
+// Bind returns a copy of m in which the variable $name has the given value.
 func (m *Map) Bind(name string, value Term) *Map {
-	m.Entries = append(m.Entries, Entry{Key: Variable(name), Value: value})
-	return m
+	others := slices.DeleteFunc(slices.Clone(m.Entries), func(e Entry) bool {
+		v, ok := e.Key.(*Var)
+		return ok && v.Name == name
+	})
+	return &Map{Pos: m.Pos, Entries: append(others, Entry{Key: Variable(name), Value: value})}
 }
 
 // NewForm returns the form (head args…).

@@ -2,6 +2,7 @@ package sign
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,33 @@ func (keys Keys) Verify(m *ast.Message) error {
 		return ErrNoKey
 	}
 	return key.Verify(m)
+}
+
+// MarshalJSON returns the keys as a keys file.
+func (keys Keys) MarshalJSON() ([]byte, error) {
+	if keys == nil { // to a validator that is not the same as no entries
+		return []byte("null"), nil
+	}
+	entries := make(map[ast.Name]string, len(keys))
+	for name, key := range keys {
+		if strings.HasPrefix(string(name), "_") { // or else it would be read as a note
+			name = "@" + name
+		}
+		entries[name] = key.String()
+	}
+	return json.Marshal(entries)
+}
+
+// UnmarshalJSON is [ParseKeys]. It leaves keys alone after an error, and for null.
+func (keys *Keys) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	parsed, err := ParseKeys(data)
+	if err == nil {
+		*keys = parsed
+	}
+	return err
 }
 
 // ParseKeys reads a keys file: a JSON object from agent names, with or without

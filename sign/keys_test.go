@@ -121,3 +121,14 @@ func TestKeyFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysMarshalAsAKeysFile(t *testing.T) {
+	keys := sign.Keys{"ann": sign.GenerateKey().Public(), "_bot": sign.GenerateKey().Public()}
+	var back sign.Keys
+	if err := json.Unmarshal(must(json.Marshal(keys)), &back); err != nil || !maps.Equal(back, keys) {
+		t.Errorf("got %v, %v; want %v", back, err, keys)
+	}
+	if parsed := must(sign.ParseKeys(must(json.Marshal(keys)))); !maps.Equal(parsed, keys) {
+		t.Errorf("got %v, want %v", parsed, keys)
+	}
+}

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -37,6 +40,9 @@ func validateOptions(c *cli.Context) (opts validate.Options, err error) {
 			return opts, usagef("--keys needs the name of a keys file")
 		}
 		opts.Keys, err = sign.LoadKeys(c.String("keys"))
+		if unread, ok := errors.AsType[*fs.PathError](err); ok {
+			err = fmt.Errorf("--keys: %w", cannotRead(unread))
+		}
 	}
 	return opts, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/ordered"
+	"github.com/aicl-go/aicl/sign"
 )
 
 const (
@@ -120,9 +121,17 @@ func openFile(path string) (*os.File, error) {
 	}
 	file, err := os.Open(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
+		return nil, cannotRead(pathErr)
 	}
 	return file, err
+}
+
+// cannotRead names the file at fault, unless its name may be a private key in the wrong place.
+func cannotRead(err *fs.PathError) error {
+	if _, notKey := sign.ParsePrivateKey(err.Path); notKey == nil {
+		return fmt.Errorf("a key stands where a file is named (%w); a private key goes after --key, and public keys into a keys file", err.Err)
+	}
+	return fmt.Errorf("cannot read %s: %w", err.Path, err.Err)
 }
 
 // flushFirst puts out what is buffered before it waits for input, so that a command works in a live pipe.
