@@ -167,3 +167,11 @@ func TestUnpackNamesAnUnknownWord(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFormMayLookLikeAnotherLanguagesComment(t *testing.T) {
+	book := mustRead(t, table(`"slash": ["//"], "dash": ["--"], "percent": ["%%"]`))
+	terms, err := book.Unpack("// -- (%% //)")
+	if err != nil || codec.Sprint(ast.NewList(terms...)) != "[slash dash (percent slash)]" {
+		t.Errorf("got %v, %v", terms, err)
+	}
+}

@@ -130,6 +130,8 @@ func formFault(form string) string {
 		return "holds one of " + delimiters
 	case isSymbol(form):
 		return languageFault(form)
+	case strings.HasPrefix(form, "```") && !readsAsWord(form):
+		return "reads as a Markdown fence"
 	case !readsAsWord(form):
 		return "reads as something other than a word, such as a number, a time or a truth value"
 	}

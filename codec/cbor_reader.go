@@ -106,6 +106,9 @@ func (d *cborDecoder) unmarshal(mode cbor.DecMode, data []byte) *fault {
 		if _, ok := errors.AsType[*cbor.UnmarshalTypeError](err); ok {
 			return notCBOR("a map has a key that is no text")
 		}
+		if refused, ok := errors.AsType[*cbor.UnacceptableDataItemError](err); ok {
+			return notCBOR("it has a " + strings.TrimSuffix(refused.Message, " is not recognized"))
+		}
 		return notCBOR(diag.Shorten(strings.TrimPrefix(err.Error(), "cbor: ")))
 	}
 	d.values = d.values[:0]

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"io"
+	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
@@ -30,6 +31,8 @@ type framer struct {
 	eager bool
 	// remark, if set, is given the comments and fences between terms.
 	remark func(line uint32, text string)
+	// resolve, if set, makes words of runs that are no atoms.
+	resolve func(word string) (symbol string, ok bool)
 }
 
 // A bracket is an open form, list or map.
@@ -113,7 +116,7 @@ func (f *framer) add(t token) error {
 		return f.close(t)
 	case t.kind == parser.AICLLexerBAD_STRING || (t.notUTF8 && f.text(t)[0] == '"'):
 		return f.badString(t)
-	case len(f.open) == 0 && t.kind == parser.AICLLexerWORD && isForeignComment(string(f.text(t))):
+	case len(f.open) == 0 && t.kind == parser.AICLLexerWORD && isForeignComment(string(f.text(t))) && !f.resolves(string(f.text(t))):
 		return f.unreadableLine(t)
 	case t.kind == parser.AICLLexerWORD && f.text(t)[t.end-t.start-1] == escape:
 		return f.unreadableLine(t)
@@ -198,6 +201,14 @@ func (f *framer) watchForDense(t token) {
 		form.route = form.route || t.kind == parser.AICLLexerROUTE
 		f.dense = form.ref && form.route
 	}
+}
+
+func (f *framer) resolves(word string) bool {
+	if f.resolve == nil {
+		return false
+	}
+	_, ok := f.resolve(strings.TrimPrefix(word, ":"))
+	return ok
 }
 
 // place returns where t stands, with its source line.

@@ -78,7 +78,9 @@ func (m *modelReader) read(t tree) (ast.Term, findings) {
 		}
 	}
 	found := m.findings
-	m.findings = findings{}
+	if m.findings = (findings{}); len(found.errors) > 0 {
+		markUnread(found.errors, t.header())
+	}
 	return term, found
 }
 

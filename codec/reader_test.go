@@ -112,6 +112,18 @@ func TestSlipsNameTheirMend(t *testing.T) {
 		"\"a\tb\"":              `write it as \t`,
 		`"\u12"`:                `write a backslash as \\`,
 		"2027-02-29":            "February 2027 has the days 01 to 28",
+		"@a>@*":                 "@a>*",
+		"a.1>@*":                "a.1>*",
+		"@a>@b,@c":              "send a message to each",
+		"#a.1>b":                "without the #: a.1>b",
+		"a1>b":                  "a dense header has a dot",
+		"~.9":                   "write ~0.9",
+		"20261105T09:00Z":       "without colons",
+		"2026-11-05T09:00+0900": "write 2026-11-05T09:00+09:00",
+		"<name>":                "is a $variable",
+		"-PT5M":                 "write PT5M",
+		"($t > 5)":              "(> $t 5)",
+		"(#a.1 @a>@b)":          "starts with its act",
 		"(tel a.1>b)":           "did you mean tell (T)?",
 	} {
 		_, err := codec.Parse("(f " + word + " x)")

@@ -27,7 +27,7 @@ func (b *brokenTerm) Error() string { return b.fault.Error() }
 // broken reports problem at t, with the words among the first n tokens.
 func (f *framer) broken(problem *fault, t token, n int, notes ...diag.Note) *brokenTerm {
 	b := &brokenTerm{fault: problem.at(t.pos)}
-	b.fault.Place, b.fault.Related = f.place(t), notes
+	b.fault.Place, b.fault.Related, b.fault.Unread = f.place(t), notes, f.header()
 	for _, word := range f.tokens[:n] {
 		if word.kind == parser.AICLLexerWORD && len(b.words) < MaxErrors {
 			b.words = append(b.words, placedWord{string(f.text(word)), f.place(word)})

@@ -27,6 +27,8 @@ const (
 	foreignCommentShape = `^(//|/\*|<!--|--+$|#+$|#!|%+$)`
 	routeMend           = "a route is @a>@b, or @a>* for everyone, without spaces"
 	quoteMend           = "quote it: STRING"
+	denseInstantMend    = "write 20261105T0900+9 without colons, or in the long way 2026-11-05T09:00+09:00, which alone may have a fraction"
+	proseNote           = "this stands outside any message; if it is prose or Markdown, delete it or put it after a `;`, as a comment"
 )
 
 // The first habit that matches explains the word.
@@ -40,8 +42,11 @@ var habits = sync.OnceValue(func() []habit {
 		{`^[A-Za-z][A-Za-z0-9+.-]*://|^www\.`, "the URL `WORD` is not a symbol", quoteMend},
 		{`^[+-]?\d{1,3}([,_']\d{3})+(\.\d+)?([A-Za-z%].*)?$`, "`WORD` has a thousands separator", "drop the comma or other separator, and write the digits together"},
 		{`^([+-]?\d+),(\d+)([A-Za-z%]*)$`, "`WORD` has a comma", "for one number write $1.$2$3; for two, put a space in place of the comma"},
+		{`^@?[\w.-]+>@?[\w.-]+,@?\w`, "`WORD` has a comma, but a route has one receiver", "send a message to each, or one to everyone: @a>*"},
 		{`[,，、]`, "`WORD` has a comma", "drop the comma: white space separates terms"},
 		{`^(\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?|\d{8}T\d{4}(\d\d)?)$`, "the instant `WORD` has no offset", "add an offset: WORDZ for UTC, or for example WORD+09:00"},
+		{`^(\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d)(\d\d)$`, "the offset of `WORD` has no colon", "write $1:$2"},
+		{`^\d{8}[Tt]\d\d`, "`WORD` is not an instant", denseInstantMend},
 		{`^\d{4}-\d\d?-\d\d?[Tt]`, "`WORD` is not an instant", "write YYYY-MM-DDThh:mm[:ss] and an offset, Z or ±hh:mm: 2026-11-05T09:00+09:00"},
 		{`^\d\d?:\d\d(:\d\d)?([aApP][mM]|Z|[+-][\d:]+)?$`, "`WORD` is a time without a day", "time is absolute: write one word with day and offset, such as 2026-11-05T09:00Z; a span is a duration, such as PT9H"},
 		{`^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)$`, "`WORD` is not a date", "write YYYY-MM-DD, or quote it"},
@@ -49,12 +54,18 @@ var habits = sync.OnceValue(func() []habit {
 		{`^\d{1,3}(\.\d{1,3}){3}([:/]\d+)?$|^[\w.+-]+@[\w.-]+$|^\+\d[\d-]+$`, "the address `WORD` is not a symbol", quoteMend},
 		{`^[~^]?\d+(\.[\dx*]+){2,}([-+].*)?$`, "the version `WORD` is not a number", quoteMend},
 		{`^(/.|\.\.?/|~/|[A-Za-z]:\\|\\\\|\.\w+$)|\w\\\w`, "the path `WORD` is not a symbol", quoteMend},
-		{`^@.*[>→]|^[\w.-]*-?>[@*]|^@?\w[\w-]*>\w[\w.-]*$|^>\w|^(->|=>|→)$`, "`WORD` is not a route", routeMend + "; in a comparison the sign comes first, as in (> a b)"},
+		{`^(@[\w.-]+|\w+\.[\w.-]+)>@(\*)$`, "`WORD` is not a route", "everyone is * without an @: $1>*"},
+		{`^#(\w[\w-]*\.[\w.-]+>(@?[\w.-]+|\*))$`, "`WORD` runs an id into a receiver", "write the id and the route apart, as in #a.1 @a>@b, or merge them without the #: $1"},
+		{`^@.*[>→]|^[\w.-]*-?>[@*]|^(->|=>|→)$`, "`WORD` is not a route", routeMend},
+		{`^\w[\w-]*>\w[\w.-]*$|^>\w`, "`WORD` is not a route", routeMend + "; a dense header has a dot, as in a.1>b; in a comparison the sign comes first, as in (> a b)"},
+		{`^~(\.\d+)$`, "the confidence `WORD` has no digit before its point", "write ~0$1"},
 		{`^~`, "`WORD` is not a confidence", "a confidence goes from ~0 to ~1, such as ~0.8; an estimate is a plain number"},
 		{`^:$`, "`:` stands alone", "a key is one word, such as :unit, and a map has no colons: {key value}"},
 		{`^[@#$^]$`, "`WORD` has no name after it", "write the name without a space, as in WORDa"},
 		{`^\?(\w+)$`, "`WORD` is not a variable", "write $$$1"},
 		{`^:?([A-Za-z_][\w-]*)=([^=].*)?$`, "`WORD` is not a key with its value", "write :$1 $2"},
+		{`^(<[\w-]+>|\.\.\.+|…)$`, "`WORD` is a placeholder", "put the value in its place; a value that is asked for is a $$variable; if it is text, " + quoteMend},
+		{`^[+-](P[\dT][\dYMWDTHS.]*)$`, "the duration `WORD` has a sign", "a duration has no direction: write $1, and say before or after with a word"},
 		{`^(==|===|<>|=<|&&|\|\||!|[-+*/&|])$`, "`WORD` is not an operator of AICL", "there are = != < <= > >=, and the forms (and …), (or …) and (not …)"},
 		{`^[€£¥₹]\d|^[\d.]+[€£¥₹$]$|^-\$\d`, "`WORD` has a currency sign", "write the code after the amount, as in 4.50EUR"},
 		{`^([+-]?[\d.]+)[°º]([CF])$`, "the unit of `WORD` is not ASCII", "write $1$2"},
@@ -166,6 +177,10 @@ func misplaced(t *token, isHead bool) *fault {
 		return syntaxFault("write (none) for no result, or [] for an empty list", "this form is empty")
 	case t.kind == parser.AICLLexerTARGET:
 		return explainWord(t.text)
+	case isHead && t.kind == parser.AICLLexerVARIABLE:
+		return syntaxFault("the word or the sign comes first, as in (> $t 5); a variable gets its value in a map: {$t 5}", "the head of a form must be a symbol, not `%s`", t.text)
+	case isHead && (t.kind == parser.AICLLexerREF || t.kind == parser.AICLLexerROUTE || t.kind == parser.AICLLexerHEADER):
+		return syntaxFault("a message starts with its act, as in (tell #a.1 @a>@b …); a citation is (ref #a.1)", "the head of a form must be a symbol, not `%s`", t.text)
 	case isHead:
 		return syntaxFault("a form starts with a word, as in (temp oslo); a run of values is a list, written in [ ]", "the head of a form must be a symbol, not `%s`", t.text)
 	case t.kind == parser.AICLLexerCONFIDENCE:

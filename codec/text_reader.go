@@ -26,6 +26,7 @@ func newTextDecoder(input window, rule startRule, c *config) *textDecoder {
 	d.window, d.pos, d.eager = input, ast.Pos{Line: 1, Column: 1}, c.growing
 	d.tokens, d.open = make([]token, 0, 32), make([]bracket, 0, 8)
 	d.lowerer = lowerer{resolve: c.resolve, place: d.place}
+	d.resolve = c.resolve
 	d.readable.lowerer, d.expander.lowerer = &d.lowerer, &d.lowerer
 	return d
 }
@@ -50,13 +51,22 @@ func (d *textDecoder) decode() (ast.Term, findings, error) {
 	d.tokens = append(d.tokens, token{kind: kindEOF, pos: d.pos, start: int32(d.offset), end: int32(d.offset)})
 	term := d.lower()
 	found := d.lowerer.findings
-	if len(found.errors) > 1 {
-		slices.SortStableFunc(found.errors, byPosition)
-	}
 	if len(found.errors) == 0 && d.mostCanonicalBytes() > MaxTermBytes && d.rule != startDraft {
 		found.errors, _ = errors.AsType[diag.List](checkWritable(term))
 	}
+	if len(found.errors) > 0 {
+		d.annotate(found.errors)
+	}
 	return term, found, nil
+}
+
+// annotate orders the errors of the current term, and adds what only the whole term shows.
+func (d *textDecoder) annotate(errs diag.List) {
+	slices.SortStableFunc(errs, byPosition)
+	markUnread(errs, d.header())
+	if d.tokens[0].kind == parser.AICLLexerWORD && d.rule != startDraft {
+		errs[0].Related = append(errs[0].Related, diag.Note{Text: proseNote})
+	}
 }
 
 // mostCanonicalBytes bounds the size of the current term's canonical text.
@@ -127,16 +137,6 @@ func (d *textDecoder) explainBroken(broken *brokenTerm) diag.List {
 		}
 	}
 	slices.SortStableFunc(found.errors, byPosition)
+	markUnread(found.errors, broken.fault.Unread)
 	return found.errors
-}
-
-func (d *textDecoder) resolves(word string) bool {
-	if d.lowerer.resolve == nil {
-		return false
-	}
-	if word[0] == ':' {
-		word = word[1:]
-	}
-	_, ok := d.lowerer.resolve(word)
-	return ok
 }

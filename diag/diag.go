@@ -55,7 +55,13 @@ type Diagnostic struct {
 	Place   Place
 	Related []Note
 	Help    string // the mend, if one is known
+
+	// Unread is set on a reader's error that costs a message, as far as its header can be made out.
+	Unread Header
 }
+
+// A Header is the ids of a message. Either may be empty.
+type Header struct{ ID, ReplyTo ast.ID }
 
 // Summary returns the line "level [#id] code: text", without "[#id]" if there is no id.
 func (d Diagnostic) Summary() string { return d.label() + ": " + Printable(d.Text) }

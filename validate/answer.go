@@ -130,8 +130,9 @@ func (r *review) checkDone(target *record, a answer) {
 	if a.closedBy != 0 {
 		r.reportClosedTwice(target, a.closedBy)
 	} else if a.takenBy == 0 {
-		r.report(DoneWithoutOk, m.Pos, "@%s never took #%s on with ok", short(m.From), short(target.id)).
-			see(r.seeTarget()).help("send an ok with ^%s before this done", short(target.id))
+		k := r.report(DoneWithoutOk, m.Pos, "@%s never took #%s on with ok", short(m.From), short(target.id))
+		k.see(r.seeTarget()).help("send an ok with ^%s before this done", short(target.id))
+		r.log.omitted.blameReply(k, target.id)
 	}
 	if sent, ok := m.SentAt(); ok && target.request.deadline != nil && sent.After(*target.request.deadline) {
 		r.report(LateDone, keyPos(m, ast.KeyAt), "this is done at %s, after the deadline %s", instant(sent), instant(*target.request.deadline)).

@@ -20,7 +20,7 @@ func (r *review) checkLiteral(t ast.Term) {
 			r.checkZeros(t, t.Amount.Literal)
 		}
 	case *ast.Var:
-		if isDigit(t.Name, 0) && strings.Trim(t.Name, "0123456789.") == "" {
+		if looksLikeMoney(t) {
 			r.report(SuspectLiteral, t.Pos, "%s reads as a variable, not as money", quote(t)).
 				help("put the currency after the amount: %sUSD", short(t.Name))
 		}
@@ -36,6 +36,10 @@ func (r *review) checkZeros(t ast.Term, literal string) {
 		r.report(SuspectLiteral, t.Position(), "the leading zeros are lost: this reads as %s", quote(t)).
 			help("if it is a code or an id, put it in double quotes; if not, drop the zeros")
 	}
+}
+
+func looksLikeMoney(v *ast.Var) bool {
+	return isDigit(v.Name, 0) && strings.Trim(v.Name, "0123456789.") == ""
 }
 
 func isDigit(s string, i int) bool { return i < len(s) && '0' <= s[i] && s[i] <= '9' }

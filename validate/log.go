@@ -30,6 +30,7 @@ type Log struct {
 	claims    []claim
 	words     vocabulary
 	questions map[string]*question // to share, by the names of their variables
+	omitted   omissions
 }
 
 // New returns an empty log.
@@ -69,6 +70,9 @@ func (l *Log) Add(m *ast.Message) diag.List {
 func (l *Log) AddTerm(t ast.Term) diag.List {
 	if m, ok := ast.AsMessage(t); ok {
 		return l.Add(m)
+	}
+	if f, ok := t.(*ast.Form); ok {
+		l.omitted.add(headerOf(f), f.Pos)
 	}
 	return diag.List{notAMessage(t)}
 }

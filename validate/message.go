@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
@@ -34,8 +35,12 @@ func (r *review) alone() {
 func (r *review) checkNeeds() {
 	m, needs := r.m, r.m.Act.Needs()
 	if needs.Reply && m.ReplyTo == "" {
-		r.report(ReplyRequired, m.Pos, "%s must say which message it refers to", withArticle(m.Act)).
-			help("add ^id after the route%s", r.likelyTarget())
+		k := r.report(ReplyRequired, m.Pos, "%s must say which message it refers to", withArticle(m.Act))
+		if len(m.Body) > 0 && is[*ast.Ref](m.Body[0]) {
+			k.help("a reply starts with ^, not #: write ^%s", strings.TrimPrefix(quote(m.Body[0]), "#"))
+		} else {
+			k.help("add ^id after the route%s", r.likelyTarget())
+		}
 	}
 	if needs.Body && len(m.Body) == 0 {
 		r.report(BodyRequired, m.Pos, "this %s has no body", m.Act).
@@ -43,12 +48,22 @@ func (r *review) checkNeeds() {
 	}
 	if needs.Why && m.Keys.Get(ast.KeyWhy) == nil {
 		r.report(WhyRequired, m.Pos, "%s must give its reason", withArticle(m.Act)).
-			help(`add :why with a term, such as :why (nl en "the reason")`)
+			help(`%s :why with a term, such as :why (nl en "the reason")`, addOrRename(m, "reason", "because", "message", "msg", "error"))
 	}
 	if needs.Meaning && m.Keys.Get(ast.KeyGloss) == nil && m.Keys.Get(ast.KeyURI) == nil {
 		r.report(DefGloss, m.Pos, "this def does not say what the word means").
-			help(`add :gloss (nl en "what it means") or :uri "where it is defined"`)
+			help(`%s :gloss (nl en "what it means") or :uri "where it is defined"`, addOrRename(m, "meaning", "means", "description", "desc", "doc", "url"))
 	}
+}
+
+// addOrRename opens the advice to give m a key, for which it may have one of the others by mistake.
+func addOrRename(m *ast.Message, others ...string) string {
+	for _, key := range others {
+		if m.Keys.Get(key) != nil {
+			return "in place of :" + key + ", write"
+		}
+	}
+	return "add"
 }
 
 // likelyTarget names the one request that the message could answer, if few are open.
@@ -70,7 +85,7 @@ func (r *review) checkKeys() {
 		case ast.KeyAt, ast.KeyBy:
 			if !is[*ast.Instant](field.Value) {
 				r.report(KeyType, keyPos(m, field.Key), ":%s must be an instant, but is %s", field.Key, quote(field.Value)).
-					help("give a day, a time and an offset, as in :%s %sT09:00Z", field.Key, dayIn(field.Value))
+					help("give a day, a time and an offset%s, as in :%s %sT09:00Z", unquoted(field.Value), field.Key, dayIn(field.Value))
 			}
 		case ast.KeyEta:
 			r.checkEta(field)
@@ -78,6 +93,14 @@ func (r *review) checkKeys() {
 			r.checkPart(field)
 		}
 	}
+}
+
+// unquoted is the advice for a string that stands where another atom must.
+func unquoted(t ast.Term) string {
+	if is[*ast.String](t) {
+		return " without quotes"
+	}
+	return ""
 }
 
 func dayIn(t ast.Term) string {
@@ -90,7 +113,7 @@ func dayIn(t ast.Term) string {
 func (r *review) checkEta(eta ast.Field) {
 	if !is[*ast.Duration](eta.Value) {
 		r.report(KeyType, keyPos(r.m, eta.Key), ":eta must be a duration, but is %s", quote(eta.Value)).
-			help("write it as in PT30S, PT5M, PT2H or P1D")
+			help("write it%s as in PT30S, PT5M, PT2H or P1D", unquoted(eta.Value))
 	}
 	if r.m.Act == ast.Ok && r.m.Keys.Get(ast.KeyAt) == nil {
 		r.report(EtaUnanchored, eta.Pos, ":eta counts from :at, and this ok has no :at").
@@ -115,7 +138,7 @@ func (r *review) checkFailCode() {
 		r.report(CodeRequired, pos, "a fail must have a :code").help("add :code with %s", either(ast.FailCodes()))
 	case !isSymbol:
 		r.report(CodeRequired, pos, ":code must be a symbol, but is %s", quote(value)).
-			help("write one of these, without quotes: %s", either(ast.FailCodes()))
+			help("write one of these%s: %s", unquoted(value), either(ast.FailCodes()))
 	case !slices.Contains(ast.FailCodes(), ast.FailCode(code.Name)):
 		r.report(UnknownCode, pos, "%s is not a listed fail code", short(code.Name)).
 			help("%suse %s, and put the detail in :why", didYouMean(ast.FailCode(code.Name), ast.FailCodes()), either(ast.FailCodes()))
@@ -131,9 +154,14 @@ func didYouMean[S ~string](word S, candidates []S) string {
 
 func (r *review) checkNoVariables() {
 	freeVariables(r.m.Body, skipMapKeys, func(v *ast.Var) {
-		if r.firstTime(VarInTell, v.Name) {
-			r.report(VarInTell, v.Pos, "a tell states facts, but $%s has no value", short(v.Name)).
-				help("put the value in its place; to answer write {$%s value}, and to ask use ask", short(v.Name))
+		if !r.firstTime(VarInTell, v.Name) {
+			return
+		}
+		k := r.report(VarInTell, v.Pos, "a tell states facts, but $%s has no value", short(v.Name))
+		if looksLikeMoney(v) {
+			k.help("$ starts a variable; money is written as in %sUSD", short(v.Name))
+		} else {
+			k.help("put the value in its place; to answer write {$%s value}, and to ask use ask", short(v.Name))
 		}
 	})
 }
@@ -164,44 +192,4 @@ func isDoubt(t ast.Term) bool {
 func is[T ast.Term](t ast.Term) bool {
 	_, ok := t.(T)
 	return ok
-}
-
-// notAMessage explains what a top-level term lacks.
-func notAMessage(t ast.Term) diag.Diagnostic {
-	const shape = "a message is (ACT #id @from>@to body…)"
-	if t == nil {
-		t = &ast.Null{}
-	}
-	k := newRemark(Structure, "", t.Position(), quote(t)+" stands outside any message")
-	k.help("%s; a comment starts with ;", shape)
-	f, ok := t.(*ast.Form)
-	if !ok {
-		return diag.Diagnostic(k)
-	}
-	id, route, _ := f.Header()
-	switch _, isAct := ast.ActNamed(f.Head); {
-	case !isAct && id < 0 && route < 0:
-		k.help("wrap it in one, as in (tell #a.1 @a>@b %s)", quote(f))
-	case !isAct:
-		k.Text = short(f.Head) + " is not an act, so this is no message"
-		var names []string
-		for _, act := range ast.Acts() {
-			names = append(names, act.String())
-		}
-		k.help("%suse %s", didYouMean(f.Head, names), either(names))
-	default:
-		k.Text = fmt.Sprintf("this %s has %s, so it is no message", f.Head, lacking(id < 0, route < 0))
-		k.help("%s, as in (%s #a.1 @a>@b …)", shape, f.Head)
-	}
-	return diag.Diagnostic(k)
-}
-
-func lacking(id, route bool) string {
-	switch {
-	case id && route:
-		return "no id and no route"
-	case id:
-		return "no id"
-	}
-	return "no route"
 }

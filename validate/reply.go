@@ -34,8 +34,9 @@ func (r *review) reportNoTarget() {
 	m := r.m
 	elsewhere := r.log.latest(m.ReplyTo)
 	if elsewhere == 0 {
-		r.refuse(BadReply, m.ReplyPos, "no earlier message has the id #%s", short(m.ReplyTo)).
-			help("put the id of a message that was already sent after ^%s", r.likelyTarget())
+		k := r.refuse(BadReply, m.ReplyPos, "no earlier message has the id #%s", short(m.ReplyTo))
+		k.help("after the ^, put the id of a message that was already sent%s", r.likelyTarget())
+		r.log.omitted.blameMessage(k, m.ReplyTo)
 		return
 	}
 	where, mend := " outside any named conversation", "drop :conv from this reply"
@@ -70,6 +71,8 @@ func (r *review) rightAddress(target *record) bool {
 	mend := fmt.Sprintf("send it to %s: @%s>%[1]s", sender, short(m.From))
 	if r.from == target.from {
 		mend = fmt.Sprintf("to follow up your own message, drop ^%s and cite it with (ref #%[1]s)", short(target.id))
+	} else if r.log.agents.names[target.from] == m.To+"-" {
+		mend = fmt.Sprintf("a route has no arrow: %s> names an agent %[1]s, so drop the - from the route of #%s", sender, short(target.id))
 	}
 	r.refuse(BadReply, m.RoutePos, "a reply to #%s must be addressed to its sender, %s", short(target.id), sender).
 		see(r.seeTarget()).help("%s", mend)

@@ -65,7 +65,11 @@ func (r *review) checkForm(f *ast.Form) {
 	switch f.Head {
 	case "nl":
 		if len(f.Args) != 2 || !is[*ast.Symbol](f.Args[0]) || !is[*ast.String](f.Args[1]) {
-			r.report(NLShape, f.Pos, "nl takes a language and then one string").help(`write (nl en "the text")`)
+			mend := `write (nl en "the text")`
+			if len(f.Args) > 2 && is[*ast.String](f.Args[1]) {
+				mend += `; a quote inside the text is written \"`
+			}
+			r.report(NLShape, f.Pos, "nl takes a language and then one string").help("%s", mend)
 		}
 	case "status":
 		if _, _, ok := statusParts(f); !ok {
@@ -126,8 +130,9 @@ func (r *review) checkRef(f *ast.Form) {
 	id := string(ref.ID)
 	for _, dot := range [...]int{strings.IndexByte(id, '.'), strings.LastIndexByte(id, '.')} {
 		if dot > 0 && r.takesPart(ast.Name(id[:dot])) && r.firstTime(DanglingRef, id) {
-			r.report(DanglingRef, ref.Pos, "#%s looks like a message of @%s, but no earlier one has that id", short(id), short(id[:dot])).
-				help("cite a message that was already sent")
+			k := r.report(DanglingRef, ref.Pos, "#%s looks like a message of @%s, but no earlier one has that id", short(id), short(id[:dot]))
+			k.help("cite a message that was already sent")
+			r.log.omitted.blameMessage(k, ref.ID)
 		}
 	}
 }

@@ -81,6 +81,7 @@ func (l *Log) unanswered(n serial, code diag.Code, takenBy serial) diag.Diagnost
 	case request.To == ast.Everyone:
 		k.Text = fmt.Sprintf("nobody answered this %s", request.Act)
 	}
+	l.omitted.blameReply(&k, request.ID)
 	if l.at(n).renamed {
 		k.help("#%s now names a later message, so nothing can answer this one; give each an id of its own", id)
 	}

@@ -124,6 +124,7 @@ func (k *checker) check(in *input, more ...codec.Option) (readErr error) {
 			findings = log.AddTerm(term)
 		} else if faults, ok := errors.AsType[diag.List](err); ok {
 			findings = faults
+			log.Omit(faults)
 		} else {
 			readErr = err
 		}

@@ -42,6 +42,8 @@ func (s *server) check(ctx context.Context, in checkInput) (*mcp.CallToolResult,
 			findings = log.AddTerm(term)
 		} else if !isFault {
 			return nil, err
+		} else {
+			log.Omit(findings)
 		}
 		for _, finding := range findings {
 			printer.Print(finding)
