@@ -1,6 +1,9 @@
 package ast
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Message is the typed view of (ACT #id @from>@to [^reply] body… [:key value]… [~conf]).
 // It shares its terms with the form that it came from. [Message.Form] leads back to a term.
@@ -25,8 +28,8 @@ func NewMessage(act Act, id ID, from, to Name, body ...Term) *Message {
 // Header returns the indexes in f.Args of the first ref, route and reply, or -1 for each that is absent.
 func (f *Form) Header() (id, route, reply int) {
 	id, route, reply = -1, -1, -1
-	for i := len(f.Args) - 1; i >= 0; i-- {
-		switch arg := f.Args[i].(type) {
+	for i, arg := range slices.Backward(f.Args) {
+		switch arg := arg.(type) {
 		case *Ref:
 			id = indexUnlessNil(arg, i, id)
 		case *Route:

@@ -76,16 +76,17 @@ func (l *layout) node(n node, indent, closers int) {
 	if !n.kind.opens() {
 		return
 	}
-	if l.column-1+n.width+closers <= l.width {
+	switch {
+	case l.column-1+n.width+closers <= l.width:
 		for i, item := range n.items {
 			if i > 0 {
 				l.write(" ")
 			}
 			l.node(item, indent, 0)
 		}
-	} else if n.kind == parser.AICLLexerLPAREN {
+	case n.kind == parser.AICLLexerLPAREN:
 		l.broken(n, min(indent+indentStep, deepestIndent), closers)
-	} else {
+	default:
 		l.broken(n, min(l.column, deepestIndent), closers)
 	}
 	_, closer := n.kind.closer()

@@ -199,8 +199,8 @@ func TestATermComesWithoutWaitingForMore(t *testing.T) {
 	} {
 		readOn, got := false, ""
 		rest := readerFunc(func([]byte) (int, error) { readOn = true; return 0, io.EOF })
-		for term := range codec.NewReader(io.MultiReader(strings.NewReader(input), rest), codec.Growing()).Terms() {
-			if term != nil {
+		for term, err := range codec.NewReader(io.MultiReader(strings.NewReader(input), rest), codec.Growing()).Terms() {
+			if err == nil {
 				got = codec.Sprint(term)
 				break
 			}

@@ -135,7 +135,7 @@ func explainString(quoted string) *fault {
 		case c != '\\':
 		case quoted[i+1] == 'u' && classify(`"`+quoted[i:min(i+6, len(quoted))]+`"`) != parser.AICLLexerSTRING:
 			return syntaxFault(`write a backslash as \\`, `in this string \u is not followed by four hex digits`)
-		case !strings.Contains(`"\/bfnrtu`, quoted[i+1:i+2]):
+		case strings.IndexByte(`"\/bfnrtu`, quoted[i+1]) < 0:
 			r, _ := utf8.DecodeRuneInString(quoted[i+1:])
 			return syntaxFault(`write a backslash as \\; the escapes are \" \\ \/ \b \f \n \r \t and \uXXXX`, "this string has the unknown escape `\\%s`", string(r))
 		default:

@@ -147,7 +147,7 @@ func unify(pattern, fact ast.Term, row *ast.Map) bool {
 		if bound := row.Get(pattern); bound != nil {
 			return codec.Equal(bound, fact)
 		}
-		row.Bind(pattern.Name, fact)
+		row.Entries = append(row.Entries, ast.Entry{Key: ast.Variable(pattern.Name), Value: fact})
 		return true
 	case *ast.List:
 		list, ok := fact.(*ast.List)

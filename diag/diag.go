@@ -102,6 +102,14 @@ func (l List) HasErrors() bool {
 	return slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Level == Error })
 }
 
+// Err returns l if it has errors, and else nil. An empty List that is assigned to an error is not nil.
+func (l List) Err() error {
+	if l.HasErrors() {
+		return l
+	}
+	return nil
+}
+
 // Has reports whether any diagnostic has the code.
 func (l List) Has(code Code) bool {
 	return slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Code == code })

@@ -36,3 +36,14 @@ func TestNothingIsSuggestedForAFarWord(t *testing.T) {
 		t.Errorf("got %s", near)
 	}
 }
+
+func TestOnlyErrorsMakeAListAnError(t *testing.T) {
+	for level, want := range map[diag.Level]bool{diag.Error: true, diag.Warning: false} {
+		if got := (diag.List{{Level: level}}).Err() != nil; got != want {
+			t.Errorf("%s: is an error: %t", level, got)
+		}
+	}
+	if err := diag.List(nil).Err(); err != nil {
+		t.Errorf("an empty list gives %v", err)
+	}
+}

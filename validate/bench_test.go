@@ -48,7 +48,7 @@ func BenchmarkCheck(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", items), func(b *testing.B) {
 				terms := parse(b, shape.text(items))
 				for b.Loop() {
-					check(terms, validate.Options{}, time.Time{})
+					_ = check(terms, validate.Options{}, time.Time{})
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*items), "ns/item")
 			})

@@ -27,7 +27,7 @@ func ExampleLog_Try() {
 		if trial := log.Try(m); trial.Findings.HasErrors() {
 			fmt.Println("refused:", trial.Findings[0].Code)
 		} else {
-			log.Commit(trial)
+			_ = log.Commit(trial)
 		}
 	}
 	for finding := range log.Unfinished(time.Time{}) {
@@ -42,7 +42,7 @@ func ExampleLog_Open() {
 	terms, _ := codec.Parse("(D a.1>* (ci:build)) (K b.1>a ^a.1) (A b.2>c (ci:green))")
 	log := validate.New(validate.Options{})
 	for _, term := range terms {
-		log.AddTerm(term)
+		_ = log.AddTerm(term)
 	}
 	for _, request := range log.Open() {
 		fmt.Println(request.From, "waits for", request.OwedBy, "on", request.ID, "which is", request.State)

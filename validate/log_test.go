@@ -19,7 +19,7 @@ func logOf(t *testing.T, text string) *validate.Log {
 	t.Helper()
 	log := validate.New(validate.Options{})
 	for _, term := range parse(t, text) {
-		log.AddTerm(term)
+		_ = log.AddTerm(term)
 	}
 	return log
 }
@@ -122,7 +122,7 @@ func TestAForgedMessageChangesNothing(t *testing.T) {
 	log := validate.New(validate.Options{Keys: sign.Keys{"a": sign.GenerateKey().Public()}})
 	log.Replay(message(t, ask))
 	for _, forged := range parse(t, `(retract #a.2 @a>@b ^a.1 :why x)(def #a.3 @a>* w :uri "u")(end #a.4 @a>*)`) {
-		log.AddTerm(forged)
+		_ = log.AddTerm(forged)
 	}
 	equal(t, "open, ended, defined", []bool{len(log.Open()) == 1, log.Ended("", "a", "b"), slices.Contains(log.Known("a", "b"), "w")}, []bool{true, false, false})
 }
@@ -142,7 +142,7 @@ func TestTheLogKeepsNoSourceText(t *testing.T) {
 			`(ask #a.%d @a>@b%[1]d (w%[1]d $v (unknown%[1]d) %q) :at 2027-01-05T09:00+09:00)`,
 			`(prop #p.%d @a>@b %q)`,
 		} {
-			log.Add(message(t, fmt.Sprintf(format, i, strings.Repeat("x", padding))))
+			_ = log.Add(message(t, fmt.Sprintf(format, i, strings.Repeat("x", padding))))
 		}
 	}
 	if grown := heap() - before; grown > rounds*padding/2 {

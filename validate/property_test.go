@@ -135,14 +135,14 @@ func TestRetractingTheLastMessageRestoresWhatWasOpen(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		log, terms := validate.New(validate.Options{}), parse(t, transcript(rt))
 		for _, term := range terms[:len(terms)-1] {
-			log.AddTerm(term)
+			_ = log.AddTerm(term)
 		}
 		before := fmt.Sprint(log.Open(), log.Known("a", "b"), log.Ended("", "a", "b"))
 		m, _ := ast.AsMessage(terms[len(terms)-1])
 		if log.Add(m).Has(validate.DupID) || m.Act == ast.Retract {
 			return
 		}
-		log.Add(&ast.Message{Act: ast.Retract, ID: "undo", From: m.From, To: m.To, ReplyTo: m.ID})
+		_ = log.Add(&ast.Message{Act: ast.Retract, ID: "undo", From: m.From, To: m.To, ReplyTo: m.ID})
 		if after := fmt.Sprint(log.Open(), log.Known("a", "b"), log.Ended("", "a", "b")); after != before {
 			rt.Fatalf("before %s\nafter  %s", before, after)
 		}

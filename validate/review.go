@@ -3,6 +3,7 @@ package validate
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -229,16 +230,16 @@ func withArticle(act ast.Act) string {
 
 // either lists choices: "a, b or c".
 func either[T any](choices []T) string {
-	var text string
+	var text strings.Builder
 	for i, choice := range choices {
 		switch {
 		case i == 0:
 		case i == len(choices)-1:
-			text += " or "
+			text.WriteString(" or ")
 		default:
-			text += ", "
+			text.WriteString(", ")
 		}
-		text += fmt.Sprint(choice)
+		fmt.Fprint(&text, choice)
 	}
-	return text
+	return text.String()
 }

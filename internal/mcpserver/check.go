@@ -38,12 +38,13 @@ func (s *server) check(ctx context.Context, in checkInput) (*mcp.CallToolResult,
 	log := validate.New(s.Check)
 	for term, err := range reader.Terms() {
 		findings, isFault := errors.AsType[diag.List](err)
-		if err == nil {
+		switch {
+		case err == nil:
 			findings = log.AddTerm(term)
-		} else if !isFault {
-			return nil, err
-		} else {
+		case isFault:
 			log.Omit(findings)
+		default:
+			return nil, err
 		}
 		for _, finding := range findings {
 			printer.Print(finding)

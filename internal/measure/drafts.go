@@ -13,7 +13,7 @@ import (
 func (m Meter) drafts(terms []ast.Term) (string, error) {
 	whole := validate.New(validate.Options{})
 	for _, term := range terms {
-		whole.AddTerm(term)
+		_ = whole.AddTerm(term)
 	}
 	place := draft.Place{Log: validate.New(validate.Options{}), Participants: whole.Participants()}
 	var text []byte
@@ -33,7 +33,7 @@ func (m Meter) drafts(terms []ast.Term) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		place.Log.AddTerm(term)
+		_ = place.Log.AddTerm(term)
 	}
 	return string(text), nil
 }
