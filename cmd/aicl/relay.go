@@ -103,7 +103,9 @@ func runRelay(c *cli.Context) error {
 			return err
 		}
 		door.Known, opts.Check.Known = hub.Options.Known, hub.Options.Known
-		door.Keys, opts.Check.Keys = hub.Options.Keys, hub.Options.Keys
+		if keys := hub.Options.Keys; len(keys) > 0 { // with an empty set, every message would get a warning
+			door.Keys, opts.Check.Keys = keys, keys
+		}
 	}
 	ctx, stop := untilInterrupted(c)
 	defer stop()
