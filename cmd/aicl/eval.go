@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -181,13 +182,13 @@ func layOutEval(result *eval.Result) string {
 		header = append(header, string(outcome))
 	}
 	t := table{labels: 1, rows: [][]string{append(header, "shown", "written")}}
-	notes := fmt.Sprintf("Model %s. Shown tokens are by %s, written ones as the provider counts.\n", result.Model, result.Tokenizer)
+	notes := []string{fmt.Sprintf("Model %s. Shown tokens are by %s, written ones as the provider counts.", result.Model, result.Tokenizer)}
 	if result.Task == eval.Write {
-		notes += "Correct and off-target replies both pass the validator.\n"
+		notes = append(notes, "Correct and off-target replies both pass the validator.")
 	}
 	for _, s := range result.Modes {
 		if s.Accuracy == nil {
-			notes += fmt.Sprintf("%s was not run, as the model takes no grammar.\n", s.Mode)
+			notes = append(notes, string(s.Mode)+" was not run, as the model takes no grammar.")
 			continue
 		}
 		row := []string{string(s.Mode), strconv.Itoa(s.Answered), fmt.Sprintf("%.0f%%", 100**s.Accuracy)}
@@ -196,5 +197,5 @@ func layOutEval(result *eval.Result) string {
 		}
 		t.add(append(row, strconv.Itoa(s.Shown), strconv.Itoa(s.Output))...)
 	}
-	return fmt.Sprintf("%v\n%s", t, notes)
+	return fmt.Sprintf("%v\n%s\n", t, strings.Join(notes, "\n"))
 }

@@ -12,7 +12,7 @@ import (
 
 func Example() {
 	conversation := validate.New(validate.Options{Known: []string{"temp"}})
-	conversation.Add(ast.NewMessage(ast.Ask, "a.1", "a", "b", ast.NewForm("temp", ast.Sym("oslo"), ast.Variable("t"))))
+	conversation.Replay(ast.NewMessage(ast.Ask, "a.1", "a", "b", ast.NewForm("temp", ast.Sym("oslo"), ast.Variable("t"))))
 
 	drafts, err := draft.Read("<think>Perhaps (T (none))?</think> Here you are: (T {$t 4C})")
 	if err != nil {

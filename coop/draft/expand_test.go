@@ -23,7 +23,7 @@ func placeAfter(t *testing.T, transcript string, participants ...ast.Name) draft
 	}
 	log := validate.New(validate.Options{})
 	for _, term := range terms {
-		log.AddTerm(term)
+		_ = log.AddTerm(term)
 	}
 	return draft.Place{Log: log, Speaker: "b", Participants: participants}
 }
@@ -126,7 +126,7 @@ func TestShortenAndExpandAreInverse(t *testing.T) {
 				continue
 			}
 			checkInverse(t, rt, draft.Place{Log: log, Speaker: from, Participants: names}, m)
-			log.Add(m)
+			log.Replay(m)
 			sent, count[from] = append(sent, m), count[from]+1
 		}
 	})

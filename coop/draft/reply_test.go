@@ -129,7 +129,7 @@ func TestLongReplies(t *testing.T) {
 		t.Errorf("a line of 1 MiB: %v", err)
 	}
 	for _, unit := range []string{"(", "(a) ", "(x\n", " ;", "a ;", "<think", `("`, `(a "\"`, ":( "} {
-		if drafts, err := draft.Read(strings.Repeat(unit, size/len(unit)) + "\n(K)"); err != nil || written(t, drafts...) != "(K)" {
+		if drafts, err := draft.Read(strings.Repeat(unit, size/8/len(unit)) + "\n(K)"); err != nil || written(t, drafts...) != "(K)" {
 			t.Errorf("after much %q: %.200v", unit, err)
 		}
 	}

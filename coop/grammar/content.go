@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -61,7 +62,7 @@ func (b *builder) result() expr {
 
 func (b *builder) definition() expr {
 	typ := b.rule("type", is(alt{b.name(), seq{lit("(qty "), b.name(), lit(")")}, seq{lit("(list "), b.name(), lit(")")}}))
-	args := opt(field(ast.KeyArgs, bracketed("[", alt{b.name(), seq{lit("("), b.name(), spaced(typ), lit(")")}}, "]")))
+	args := opt(field(ast.KeyArgs, listOf(alt{b.name(), seq{lit("("), b.name(), spaced(typ), lit(")")}})))
 	meaning := alt{field(ast.KeyGloss, b.nl()), field(ast.KeyURI, b.str())}
 	return seq{eitherOrder(meaning, args), opt(field(ast.KeyRet, typ))}
 }
@@ -76,7 +77,7 @@ func (b *builder) tell(target validate.Entry) expr {
 	switch variables := b.turn.Log.Variables(target.N); {
 	case len(variables) > 0:
 		row := b.bindings(target.N, variables, fact)
-		body = alt{row, bracketed("[", row, "]"), lit("(none)")}
+		body = alt{row, listOf(row), lit("(none)")}
 	case target.Act == ast.Ask:
 		body = lits("true", "false")
 	}
@@ -97,7 +98,7 @@ func (b *builder) bindings(n int, variables []string, value expr) expr {
 		}
 		var orders alt
 		for i := range left {
-			rest := append(left[:i:i], left[i+1:]...)
+			rest := slices.Concat(left[:i], left[i+1:])
 			orders = append(orders, seq{entries(left[i : i+1]), spaced(entries(rest))})
 		}
 		return orders

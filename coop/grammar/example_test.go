@@ -11,7 +11,7 @@ import (
 
 func ExampleTurn_Grammar() {
 	conversation := validate.New(validate.Options{})
-	conversation.Add(ast.NewMessage(ast.Prop, "a.1", "a", "b", ast.NewForm("shop:price", ast.Qty(90, "EUR"))))
+	conversation.Replay(ast.NewMessage(ast.Prop, "a.1", "a", "b", ast.NewForm("shop:price", ast.Qty(90, "EUR"))))
 
 	turn := grammar.Turn{Place: draft.Place{Log: conversation, Speaker: "b"}, Acts: []ast.Act{ast.Acc, ast.Done}}
 	if g, ok := turn.Grammar(); ok {

@@ -113,7 +113,7 @@ func turnAfter(t *testing.T, transcript string) Turn {
 	}
 	log := validate.New(validate.Options{Known: []string{"up", "temp"}})
 	for _, term := range terms {
-		log.AddTerm(term)
+		_ = log.AddTerm(term)
 	}
 	return Turn{Place: draft.Place{Log: log, Speaker: "b"}}
 }

@@ -27,7 +27,7 @@ func (b *builder) tasks(earlier []string) expr {
 		skill := b.rule("skill", is(lits(b.turn.Skills...)))
 		task := seq{lit("(coop:task " + id + " "), skill, opt(field("in", b.mapping(slot{tier: 1, variables: true})))}
 		if len(earlier) > 0 {
-			task = append(task, opt(field("needs", bracketed("[", b.rule("before-"+id, is(lits(earlier...))), "]"))))
+			task = append(task, opt(field("needs", listOf(b.rule("before-"+id, is(lits(earlier...)))))))
 		}
 		if task = append(task, lit(")")); len(earlier)+1 < mostTasks {
 			task = append(task, opt(spaced(b.tasks(append(slices.Clip(earlier), id)))))

@@ -40,7 +40,7 @@ func (b *builder) term(at slot) expr {
 			choices = append(choices, b.variable())
 		}
 		if at.depth <= mostDepth {
-			choices = append(choices, b.form(at), bracketed("[", b.term(at.deeper()), "]"))
+			choices = append(choices, b.form(at), listOf(b.term(at.deeper())))
 		}
 		if at.tier < mostTiers {
 			choices = append(choices, b.mapping(at))
@@ -49,9 +49,9 @@ func (b *builder) term(at slot) expr {
 	})
 }
 
-// bracketed is any number of items, with spaces between them.
-func bracketed(open string, item expr, end string) expr {
-	return seq{lit(open), opt(seq{item, star(spaced(item))}), lit(end)}
+// listOf is a list of any number of items, with spaces between them.
+func listOf(item expr) expr {
+	return seq{lit("["), opt(seq{item, star(spaced(item))}), lit("]")}
 }
 
 func (b *builder) form(at slot) expr {
@@ -155,7 +155,7 @@ func (b *builder) doubt() expr {
 	return b.rule("doubt", func() expr {
 		return alt{
 			seq{lit("(unk "), b.atom(), lit(")")},
-			seq{lit("(amb "), b.atom(), spaced(bracketed("[", b.atom(), "]")), lit(")")},
+			seq{lit("(amb "), b.atom(), spaced(listOf(b.atom())), lit(")")},
 			seq{lit("(parse "), b.str(), lit(")")},
 		}
 	})

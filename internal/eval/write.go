@@ -12,6 +12,7 @@ import (
 	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/coop/prompt"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -26,7 +27,7 @@ const (
 const (
 	OffTarget Outcome = "off-target" // valid, but not the act, receiver and ^id that the situation calls for
 	Invalid   Outcome = "invalid"    // the validator finds an error
-	BadHeader Outcome = "header"     // a part of the header is missing, or names no agent or message here
+	BadHeader Outcome = "header"     // a part of the header is missing or wrong
 )
 
 // Writing returns a question for each of the first limit situations, or of all if limit is 0, in each mode.
@@ -57,7 +58,7 @@ func (s situation) question(mode Mode) (q Question, err error) {
 	place := func() draft.Place {
 		log := validate.New(validate.Options{Known: s.heads})
 		for _, m := range history {
-			log.Add(m)
+			log.Replay(m)
 		}
 		return draft.Place{Log: log, Speaker: want.From, Participants: s.others}
 	}
@@ -111,10 +112,11 @@ func judgeWriting(reply string, mode Mode, place draft.Place, want *ast.Message)
 		if err != nil {
 			return BadHeader, firstFault(err)
 		}
-		switch findings := place.Log.Add(m); {
-		case findings.Has(validate.DupID), findings.Has(validate.BadReply):
-			return BadHeader, firstFault(findings)
-		case findings.HasErrors():
+		findings := place.Log.Add(m)
+		if at := slices.IndexFunc(findings, isAboutHeader); at >= 0 {
+			return BadHeader, firstFault(findings[at:])
+		}
+		if findings.HasErrors() {
 			return Invalid, firstFault(findings)
 		}
 	}
@@ -122,6 +124,10 @@ func judgeWriting(reply string, mode Mode, place draft.Place, want *ast.Message)
 		return OffTarget, "it means " + codec.Sprint(got.Form())
 	}
 	return Correct, ""
+}
+
+func isAboutHeader(d diag.Diagnostic) bool {
+	return d.Code == validate.DupID || d.Code == validate.BadReply
 }
 
 func checkHeader(m *ast.Message, place draft.Place) error {

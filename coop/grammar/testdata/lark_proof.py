@@ -3,6 +3,7 @@
 Usage and protocol: see proof_test.go.
 """
 
+import gc
 import random
 import re
 import sys
@@ -80,6 +81,7 @@ def accepts(parser: Lark, text: str) -> bool:
 
 
 def main(grammar: Path, count: int) -> None:
+    gc.disable()  # collecting would double the time
     parser = Lark(grammar.read_text(encoding="utf-8"), ambiguity="forest")
     texts = sys.stdin.buffer.read().decode().split("\0")[:-1]
     verdicts = "".join("y" if accepts(parser, text) else "n" for text in texts)
