@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"math"
 	"os"
 	"strconv"
@@ -117,7 +116,7 @@ func evalModel(c *cli.Context) (model.Model, error) {
 	}
 	return model.Open(c.String("model"), model.Options{
 		URL: c.String("url"), Server: model.Server(c.String("server")), Getenv: os.Getenv,
-		Logger: slog.New(slog.NewTextHandler(c.App.ErrWriter, nil)),
+		Logger: warningLog(c),
 	})
 }
 
