@@ -24,10 +24,10 @@ func agentCommand() *cli.Command {
 	flags := busFlags(
 		&cli.StringFlag{Name: "name", Usage: "work as the agent `NAME`"},
 		&cli.StringSliceFlag{Name: "skill", Usage: "take tasks for `SKILL[,SKILL…]`"},
-		&cli.StringFlag{Name: "timeout", Value: "PT10M", Usage: "give up a task after `DURATION`, such as PT30S or 30s"},
+		durationFlag{&cli.StringFlag{Name: "timeout", Value: "10m", Usage: "give up a task after `DURATION`"}},
 		&cli.BoolFlag{Name: "idempotent", Usage: "run an interrupted task again, and do not fail it"},
 		&cli.IntFlag{Name: "parallel", Value: coop.DefaultParallel, Usage: "run at most `N` tasks at once"},
-		&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`"},
+		&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
 		keysFlag(), knownFlag(),
 	)
 	return &cli.Command{
@@ -50,7 +50,7 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 		s.Skills = append(s.Skills, coop.Skill(skill))
 	}
 	_, unwritable := codec.Text(&ast.Agent{Name: s.Name})
-	switch s.Timeout = durationOf(c.String("timeout")); {
+	switch s.Timeout = durationOption(c, "timeout"); {
 	case !c.IsSet("relay") && !c.IsSet("nats"):
 		return nil, usagef("say where the hub is, with --relay URL or --nats URL")
 	case s.Name == "":
@@ -62,7 +62,7 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 	case len(s.Skills) == 0:
 		return nil, usagef("say what the agent can do, with --skill SKILL")
 	case s.Timeout <= 0:
-		return nil, usagef("--timeout is a duration above zero, such as PT30S or 30s, not %q", c.String("timeout"))
+		return nil, usagef("--timeout is a duration above zero")
 	case s.Parallel < 1:
 		return nil, usagef("--parallel is 1 at least, not %d", s.Parallel)
 	case c.NArg() == 0:
@@ -78,17 +78,6 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 	s.Work = program.Program{Args: c.Args().Slice(), Dir: dir}.Work
 	s.Options, err = agentOptions(c)
 	return s, err
-}
-
-// durationOf reads a duration as AICL or as Go writes it, and returns 0 for anything else.
-func durationOf(text string) time.Duration {
-	term, _ := codec.ParseTerm(text)
-	if duration, ok := term.(*ast.Duration); ok {
-		length, _ := duration.Length()
-		return length
-	}
-	length, _ := time.ParseDuration(text)
-	return length
 }
 
 func runAgent(c *cli.Context) error {

@@ -64,7 +64,7 @@ func splitFlags(command *cli.Command, args []string) (flags, others []string, er
 			others = append(others, arg)
 			continue
 		}
-		spelt, _, hasValue := strings.Cut(arg, "=")
+		spelt, value, hasValue := strings.Cut(arg, "=")
 		name := strings.TrimLeft(spelt, "-")
 		index := slices.IndexFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) })
 		switch {
@@ -72,14 +72,19 @@ func splitFlags(command *cli.Command, args []string) (flags, others []string, er
 			return []string{"--help"}, nil, nil
 		case index < 0:
 			return nil, nil, usagef("%s has no flag %s%s", command.Name, spelt, didYouMean(name, flagNames(command), "--"))
-		case hasValue || !takesValue(command.Flags[index]):
-			flags = append(flags, arg)
+		case hasValue:
+		case !takesValue(command.Flags[index]):
+			value = "true"
 		case i+1 == len(args):
 			return nil, nil, usagef("%s needs a value", spelt)
 		default:
 			i++
-			flags = append(flags, arg+"="+args[i])
+			value = args[i]
 		}
+		if err := checkValue(command.Flags[index], spelt, value); err != nil {
+			return nil, nil, err
+		}
+		flags = append(flags, spelt+"="+value)
 	}
 	return flags, others, nil
 }

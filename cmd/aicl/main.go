@@ -76,6 +76,7 @@ func newApp() *cli.App {
 		UsageText: "aicl COMMAND [flags] [FILE…]",
 		Description: "Files may be in any encoding; without one, or for -, standard input is read.\n" +
 			"The exit status is 0, 1 for bad input or a failed check, and 2 for a wrong call.\n" +
+			"A DURATION is seconds, or is written like 1m30s or PT1M30S.\n" +
 			"`aicl help COMMAND` shows a command's flags and an example.",
 		Commands:                  commands(),
 		HideVersion:               true,

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -37,9 +36,9 @@ func mcpCommand() *cli.Command {
 			tokenFlag(),
 			&cli.StringFlag{Name: "name", Value: string(coop.DefaultRequester), Usage: "speak as the agent `NAME`"},
 			&cli.StringFlag{Name: "conv", Value: "mcp", Usage: "use the conversation `NAME`"},
-			&cli.Float64Flag{Name: "wait", Value: 50, Usage: "let one aicl_send wait `SECONDS` for answers; keep it below the client's time limit"},
+			durationFlag{&cli.StringFlag{Name: "wait", Value: "50s", Usage: "let one aicl_send wait `DURATION` for answers; keep it below the client's time limit"}},
 			&cli.StringFlag{Name: "out", TakesFile: true, Usage: "also write artifacts to the folder `DIR`"},
-			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`"},
+			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
 			keysFlag(), knownFlag(),
 		},
 		Action: runMCP,
@@ -49,19 +48,17 @@ func mcpCommand() *cli.Command {
 func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err error) {
 	opts = mcpserver.Options{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Private: !c.IsSet("relay"), Version: buildVersion()}
 	_, nameErr := codec.Text(&ast.Agent{Name: opts.Name})
-	switch wait := c.Float64("wait"); {
+	switch {
 	case c.NArg() > 0:
 		return opts, usagef("mcp takes flags only, not %q; name a team file with --team", c.Args().First())
 	case c.IsSet("team") && c.IsSet("relay"):
 		return opts, usagef("give --team or --relay, not both; `aicl relay --team` runs a team on a relay")
 	case nameErr != nil:
 		return opts, usagef("--name: %q is not an agent's name, which has ASCII letters, digits and _ . : / - only", c.String("name"))
-	case wait < 0 || math.IsNaN(wait):
-		return opts, usagef("--wait is 0 or more seconds, not %g", wait)
 	case coop.Conv(c.String("conv")) == coop.AgentsConv:
 		return opts, usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
 	}
-	opts.Wait = secondsOption(c, "wait")
+	opts.Wait = durationOption(c, "wait")
 	if opts.Conv, err = convName(c.String("conv")); err != nil {
 		return opts, err
 	}

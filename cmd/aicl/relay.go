@@ -9,7 +9,6 @@ import (
 	"os"
 	"strconv"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,12 +17,6 @@ import (
 	"github.com/aicl-go/aicl/internal/relay"
 	"github.com/aicl-go/aicl/internal/team"
 )
-
-// secondsOption returns a flag's seconds, cut to what a time.Duration can hold.
-func secondsOption(c *cli.Context, flag string) time.Duration {
-	const century = 100 * 365 * 24 * time.Hour
-	return time.Duration(min(c.Float64(flag), century.Seconds()) * float64(time.Second))
-}
 
 func busCommands() []*cli.Command { return []*cli.Command{relayCommand(), sendCommand(), logCommand()} }
 
@@ -37,7 +30,7 @@ func relayCommand() *cli.Command {
 			&cli.IntFlag{Name: "port", Value: 8700, Usage: "listen on `PORT`; 0 takes a free one"},
 			&cli.StringFlag{Name: "team", TakesFile: true, Usage: "also run the hub and the agents of the team file `TEAM`"},
 			knownFlag(), keysFlag(),
-			&cli.Float64Flag{Name: "skew", Value: 300, Usage: "refuse a message whose :at is more than `SECONDS` off; 0 takes any"},
+			durationFlag{&cli.StringFlag{Name: "skew", Value: "300s", Usage: "refuse a message whose :at is more than `DURATION` off; 0 takes any"}},
 			tokenFlag(),
 			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer requests for the host `NAME[,NAME…]`"},
 			&cli.IntFlag{Name: "max-connections", Value: relay.DefaultMaxConnections, Usage: "keep at most `N` connections open"},
@@ -47,15 +40,13 @@ func relayCommand() *cli.Command {
 }
 
 func relayOptions(c *cli.Context) (opts relay.Options, door coop.BusOptions, err error) {
-	skew, port := c.Float64("skew"), c.Int("port")
+	port := c.Int("port")
 	opts = relay.Options{Hosts: append(commaList(c, "allow-host"), c.String("host")), MaxConnections: c.Int("max-connections"), Logger: warningLog(c)}
 	switch {
 	case c.NArg() > 0:
 		return opts, door, usagef("relay takes flags only, not %q", c.Args().First())
 	case port < 0 || port > math.MaxUint16:
 		return opts, door, usagef("--port is from 0 to %d, not %d", math.MaxUint16, port)
-	case skew < 0 || math.IsNaN(skew):
-		return opts, door, usagef("--skew is 0 or more seconds, not %g", skew)
 	case opts.MaxConnections < 1:
 		return opts, door, usagef("--max-connections is 1 at least, not %d", opts.MaxConnections)
 	}
@@ -66,7 +57,7 @@ func relayOptions(c *cli.Context) (opts relay.Options, door coop.BusOptions, err
 		opts.Hosts = append(opts.Hosts, name)
 	}
 	opts.Check, err = validateOptions(c)
-	door = coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys, Skew: secondsOption(c, "skew")}
+	door = coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys, Skew: durationOption(c, "skew")}
 	return opts, door, err
 }
 

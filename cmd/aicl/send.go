@@ -33,7 +33,7 @@ func sendCommand() *cli.Command {
 		Flags: busFlags(inputFlags(
 			&cli.StringFlag{Name: "as", Usage: "send drafts from the agent `NAME`"},
 			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
-			&cli.StringFlag{Name: "wait", DefaultText: "no waiting", Usage: "print the replies until the requests are closed, for a `DURATION` such as 30s or PT5M at most; fail if one stays open or is turned down"},
+			durationFlag{&cli.StringFlag{Name: "wait", DefaultText: "no waiting", Usage: "print the replies until the requests are closed, for `DURATION` at most; fail if one stays open or is turned down"}},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text, or json with each message's position, text and warnings"},
 			knownFlag(), keysFlag(),
 		)...),
@@ -51,8 +51,8 @@ func checkSendCall(c *cli.Context) error {
 		return usagef("--as: %q is not an agent's name, which has ASCII letters, digits and _ . : / - only", c.String("as"))
 	case c.IsSet("key") && c.String("key") == "":
 		return usagef("--key needs a file from `aicl keygen NAME -o FILE`")
-	case c.IsSet("wait") && waitOption(c) <= 0:
-		return usagef("--wait takes a length of time, such as 30s or PT5M, not %q", c.String("wait"))
+	case c.IsSet("wait") && durationOption(c, "wait") <= 0:
+		return usagef("--wait is a duration above zero")
 	case c.IsSet("wait") && !c.IsSet("relay") && !c.IsSet("nats"):
 		return usagef("--wait needs --relay or --nats: nobody could answer while this process has the folder")
 	case c.IsSet("relay") && (c.IsSet("known") || c.IsSet("keys")):
@@ -63,11 +63,6 @@ func checkSendCall(c *cli.Context) error {
 }
 
 func senderOption(c *cli.Context) ast.Name { return ast.Name(strings.TrimPrefix(c.String("as"), "@")) }
-
-// waitOption takes a bare number as seconds, as the relay's wait parameter does.
-func waitOption(c *cli.Context) time.Duration {
-	return cmp.Or(durationOf(c.String("wait")), durationOf(c.String("wait")+"s"))
-}
 
 // isInline reports whether an argument is messages, and not the name of a file.
 func isInline(argument string) bool {
@@ -228,7 +223,7 @@ func awaitAnswers(c *cli.Context, box *outbox.Outbox, sent []outbox.Sent) error 
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "aicl: nothing to wait for: no message calls for an answer")
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(c.Context, waitOption(c))
+	ctx, cancel := context.WithTimeout(c.Context, durationOption(c, "wait"))
 	defer cancel()
 	outcome, err := box.Await(ctx, sent, func(reply coop.Entry) error { return printStored(c, reply.N, reply.Text, nil) })
 	if err != nil && ctx.Err() == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,13 +36,13 @@ func talkCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "model", Category: sides, Usage: "call `PROVIDER:MODEL`, of anthropic, gemini or openai"},
 			&cli.StringSliceFlag{Name: "url", Category: sides, Usage: `reach the model at ` + "`URL`" + `; "" is the provider's own`},
-			&cli.StringSliceFlag{Name: "key", Category: sides, TakesFile: true, Usage: "sign with `KEY`"},
+			&cli.StringSliceFlag{Name: "key", Category: sides, TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
 			&cli.StringSliceFlag{Name: "names", Usage: "call the sides `NAME,NAME`", DefaultText: "as their briefs' files"},
 			&cli.StringFlag{Name: "encoding", Value: "dense", Usage: "show the models their messages as `TEXT`: dense or readable"},
 			knownFlag(), codebookFlag(), tokenizerFlag(),
 			&cli.IntFlag{Name: "messages", Category: budgets, Value: llm.DefaultTalkMessages, Usage: "stop after `N` messages"},
 			&cli.IntFlag{Name: "model-calls", Category: budgets, DefaultText: "two for each turn", Usage: "stop after `N` calls, corrections included"},
-			&cli.Float64Flag{Name: "time", Category: budgets, DefaultText: "no limit", Usage: "stop after `SECONDS`"},
+			durationFlag{&cli.StringFlag{Name: "time", Category: budgets, DefaultText: "no limit", Usage: "stop after `DURATION`"}},
 			&cli.IntFlag{Name: "max-tokens", Category: budgets, Value: model.DefaultMaxTokens, Usage: "cut a reply off at `N` tokens, reasoning included"},
 		},
 		Action: runTalk,
@@ -51,15 +50,15 @@ func talkCommand() *cli.Command {
 }
 
 func checkTalkCall(c *cli.Context) error {
-	switch seconds := c.Float64("time"); {
+	switch {
 	case c.NArg() != 2:
 		return usagef("name two briefs, as in: aicl talk buyer.txt seller.txt --model PROVIDER:MODEL")
 	case !c.IsSet("model"):
 		return usagef("name a model with --model anthropic:MODEL, gemini:MODEL or openai:MODEL")
 	case c.IsSet("names") && len(commaList(c, "names")) != 2:
 		return usagef("--names takes two, as in --names buyer,seller")
-	case c.IsSet("time") && (seconds <= 0 || math.IsNaN(seconds)):
-		return usagef("--time is more than 0 seconds, not %g", seconds)
+	case c.IsSet("time") && durationOption(c, "time") == 0:
+		return usagef("--time is a duration above zero")
 	case c.IsSet("tokenizer") && !c.IsSet("codebook"):
 		return usagef("--tokenizer chooses the forms of a --codebook, and there is none")
 	}
@@ -158,7 +157,7 @@ func runTalk(c *cli.Context) error {
 	ctx, stop := untilInterrupted(c)
 	defer stop()
 	defer reportUsage(c, voice.Meter)
-	talk := llm.Talk{First: first, Second: second, Limits: coop.Limits{Messages: c.Int("messages"), Time: secondsOption(c, "time")}}
+	talk := llm.Talk{First: first, Second: second, Limits: coop.Limits{Messages: c.Int("messages"), Time: durationOption(c, "time")}}
 	for m, err := range talk.Run(ctx) {
 		if failure, ok := errors.AsType[*coop.Failure](err); ok {
 			return fmt.Errorf("the talk failed: %s", diag.Printable(failure.Error()))
