@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -13,36 +14,73 @@ import (
 // An attempt is a goal's progress as the log shows it. The hub decides by it,
 // and the requester reports it.
 type attempt struct {
-	c     *Conversation
-	goal  *post
-	ok    *post   // nil until the hub takes the goal on
-	steps []*step // in the plan's order; nil until that is told
-	byID  map[TaskID]*step
+	c       *Conversation
+	goal    *post
+	ok      *post   // nil until the hub takes the goal on
+	steps   []*step // in the plan's order; nil until that is told
+	byID    map[TaskID]*step
+	running []*post // the goal's tasks that are open, in order
 }
 
 // A step is a task of the plan.
 type step struct {
 	Task
-	do       *post     // nil until it is delegated
-	artifact *ast.Form // nil until it is done
-	reused   bool      // the artifact is from an earlier attempt
+	sources  []*step     // the steps that must be done first; nil for one that the plan lacks
+	do       *post       // nil until it is delegated
+	artifact *ast.Form   // nil until it is done
+	setback  *post       // the message that ended it without an artifact, or nil
+	status   *TaskStatus // nil until it is asked for
+	reused   bool        // the artifact is from an earlier attempt
 	visited  bool
 }
 
+// attempt returns goal's progress, which holds until the next message is added.
 func (c *Conversation) attempt(goal *post) *attempt {
-	a := &attempt{c: c, goal: goal, ok: c.reply(goal, goal.To, ast.Ok), byID: map[TaskID]*step{}}
-	plan := c.planOf(goal)
-	if plan == nil {
-		return a
+	if c.attempts[goal] == nil {
+		c.attempts[goal] = c.readAttempt(goal)
 	}
-	for _, task := range plan.Tasks {
-		s := &step{Task: task}
-		a.steps, a.byID[task.ID] = append(a.steps, s), s
+	return c.attempts[goal]
+}
+
+// updateAttempts takes in the latest post p, which replies to parent if that is
+// not nil. Most messages of a goal concern one task, and change only its step.
+// After any other, the attempts are read anew.
+func (c *Conversation) updateAttempts(p, parent *post) {
+	do := cmp.Or(parent, p)
+	if do.goal == nil || (p != do && p.goal != nil) {
+		clear(c.attempts)
+		return
+	}
+	for goal, a := range c.attempts {
+		switch s := a.byID[taskIDOf(do)]; {
+		case goal.retries(do.goal), s != nil && s.reused: // what can be reused may have changed
+			delete(c.attempts, goal)
+		case goal == do.goal:
+			a.note(do)
+		}
+	}
+}
+
+// retries reports whether the goal p follows the attempt first, at any remove.
+func (p *post) retries(first *post) bool {
+	return p.earlier != nil && (p.earlier == first || p.earlier.retries(first))
+}
+
+func (c *Conversation) readAttempt(goal *post) *attempt {
+	a := &attempt{c: c, goal: goal, ok: c.reply(goal, goal.To, ast.Ok), byID: map[TaskID]*step{}}
+	if plan := c.planOf(goal); plan != nil {
+		for _, task := range plan.Tasks {
+			s := &step{Task: task}
+			a.steps, a.byID[task.ID] = append(a.steps, s), s
+		}
+	}
+	for _, s := range a.steps {
+		for _, id := range s.after() {
+			s.sources = append(s.sources, a.byID[id])
+		}
 	}
 	for _, do := range goal.tasks {
-		if s := a.byID[taskIDOf(do)]; s != nil && s.do == nil && !do.forged {
-			s.do, s.artifact = do, c.artifactOf(do)
-		}
+		a.note(do)
 	}
 	if goal.earlier != nil {
 		finished := map[TaskID][]*post{}
@@ -56,6 +94,24 @@ func (c *Conversation) attempt(goal *post) *attempt {
 		}
 	}
 	return a
+}
+
+// note takes in the state of one of the goal's tasks. Only a step's first do counts for it.
+func (a *attempt) note(do *post) {
+	i, listed := slices.BinarySearchFunc(a.running, do, byPosition)
+	if open := a.c.isOpen(do); open && !listed {
+		a.running = slices.Insert(a.running, i, do)
+	} else if listed && !open {
+		a.running = slices.Delete(a.running, i, i+1)
+	}
+	s := a.byID[taskIDOf(do)]
+	if s == nil || do.forged || (s.do != nil && s.do != do) {
+		return
+	}
+	s.do, s.artifact, s.setback, s.status = do, a.c.artifactOf(do), nil, nil
+	if s.artifact == nil {
+		s.setback = a.c.setbackOf(do)
+	}
 }
 
 // planOf returns the plan that goal's hub told, or nil.
@@ -121,8 +177,8 @@ func (a *attempt) reuse(s *step, earlier map[TaskID][]*post) bool {
 		return s != nil && s.reused
 	}
 	s.visited = true
-	for _, id := range s.after() {
-		if !a.reuse(a.byID[id], earlier) {
+	for _, source := range s.sources {
+		if !a.reuse(source, earlier) {
 			return false
 		}
 	}
@@ -136,9 +192,9 @@ func (a *attempt) reuse(s *step, earlier map[TaskID][]*post) bool {
 }
 
 // isReady reports whether s is yet to be delegated and can be.
-func (a *attempt) isReady(s *step) bool {
-	return s.do == nil && s.artifact == nil && !slices.ContainsFunc(s.after(), func(id TaskID) bool {
-		return a.byID[id] == nil || a.byID[id].artifact == nil
+func (s *step) isReady() bool {
+	return s.do == nil && s.artifact == nil && !slices.ContainsFunc(s.sources, func(source *step) bool {
+		return source == nil || source.artifact == nil
 	})
 }
 
@@ -152,21 +208,12 @@ func (a *attempt) order(s *step) *ast.Form {
 	}).Form()
 }
 
-// setback returns the message that ended s without an artifact, or nil.
-func (a *attempt) setback(s *step) *post {
-	if s.do == nil || s.artifact != nil {
-		return nil
-	}
-	if answer := a.c.reply(s.do, s.do.To, ast.Fail, ast.No, ast.Clar); answer != nil {
+// setbackOf returns the message that ended a task that has no artifact, or nil.
+func (c *Conversation) setbackOf(do *post) *post {
+	if answer := cmp.Or(c.reply(do, do.To, ast.Fail, ast.No, ast.Clar), c.reply(do, do.From, ast.Retract)); answer != nil || c.isOpen(do) {
 		return answer
 	}
-	if retract := a.c.reply(s.do, s.do.From, ast.Retract); retract != nil {
-		return retract
-	}
-	if a.c.isOpen(s.do) {
-		return nil
-	}
-	return a.c.reply(s.do, s.do.To, ast.Done)
+	return c.reply(do, do.To, ast.Done)
 }
 
 // failureAfter returns how a goal fails after a task's setback.
@@ -179,11 +226,6 @@ func failureAfter(setback *post) *Failure {
 	}
 	f.Why = ast.RefTo(setback.ID)
 	return f
-}
-
-// running returns the goal's tasks that are open.
-func (a *attempt) running() []*post {
-	return slices.DeleteFunc(slices.Clone(a.goal.tasks), func(do *post) bool { return !a.c.isOpen(do) })
 }
 
 // findingsInWords returns a list of findings on one line, without their places.

@@ -29,6 +29,8 @@ type Conversation struct {
 	log    *validate.Log
 	offers registry // the capabilities that were told here
 
+	attempts map[*post]*attempt // by goal, of those that were asked for
+
 	serial     int             // the highest n of an id "self.n"
 	highIDs    map[ast.ID]bool // such ids that are too high to count on from
 	broadcasts []*post         // requests to everyone that self has not answered
@@ -46,6 +48,7 @@ type post struct {
 	tasks   []*post // of a goal: the dos that its hub sent for it
 	goal    *post   // of such a do
 	plan    *Plan   // of a tell, once it is parsed
+	task    *Task   // of a do, once its specialist has found no objection
 	earlier *post   // of a goal: the attempt that it retries
 
 	// What this process knows besides the log. A restart loses it.
@@ -57,10 +60,12 @@ type post struct {
 	abandoned bool       // nor that failure
 }
 
+func byPosition(a, b *post) int { return a.n - b.n }
+
 func newConversation(name Conv, self ast.Name, opts AgentOptions) *Conversation {
 	return &Conversation{
 		name: name, self: self, keys: opts.Keys,
-		log: validate.New(validate.Options{Known: opts.Known}), highIDs: map[ast.ID]bool{},
+		log: validate.New(validate.Options{Known: opts.Known}), highIDs: map[ast.ID]bool{}, attempts: map[*post]*attempt{},
 	}
 }
 
@@ -113,7 +118,7 @@ func (c *Conversation) awaiting() []*post {
 		return c.isRetracted(p) || slices.ContainsFunc(p.replies, func(r *post) bool { return r.From == c.self })
 	})
 	posts = append(posts, c.broadcasts...)
-	slices.SortFunc(posts, func(a, b *post) int { return a.n - b.n })
+	slices.SortFunc(posts, byPosition)
 	return slices.DeleteFunc(posts, func(p *post) bool { return p.abandoned })
 }
 
@@ -131,10 +136,12 @@ func (c *Conversation) add(entry Entry, now time.Time) error {
 	c.linkDo(p)
 	c.log.Replay(m)
 	c.posts = append(c.posts, p)
+	var parent *post
 	if state, _ := c.log.At(p.n); state.ReplyTo != 0 {
-		parent := c.posts[state.ReplyTo-1]
+		parent = c.posts[state.ReplyTo-1]
 		parent.replies = append(parent.replies, p)
 	}
+	c.updateAttempts(p, parent)
 	if m.To == ast.Everyone && m.From != c.self && m.Act.IsRequest() && m.Act != ast.Def {
 		c.broadcasts = append(c.broadcasts, p)
 	}

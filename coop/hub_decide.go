@@ -76,7 +76,7 @@ func (h hubState) pursue(d *decision, a *attempt) {
 		h.delegate(d, a, clock)
 	}
 	d.wakeAfter(clock.end())
-	for _, do := range a.running() {
+	for _, do := range a.running {
 		by, _ := do.Deadline()
 		d.wakeAfter(by)
 	}
@@ -118,8 +118,8 @@ func (g goalClock) end() time.Time {
 func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 	var first *post
 	for _, s := range a.steps {
-		if setback := a.setback(s); setback != nil && (first == nil || setback.n < first.n) {
-			first = setback
+		if s.setback != nil && (first == nil || s.setback.n < first.n) {
+			first = s.setback
 		}
 	}
 	if first != nil {
@@ -129,7 +129,7 @@ func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 	if a.isComplete() {
 		due = clock.by // the work was done in time
 	}
-	for _, do := range a.running() {
+	for _, do := range a.running {
 		if by, ok := do.Deadline(); ok && sooner(by, due).Equal(by) {
 			due, late = by, taskIDOf(do)
 		}
@@ -154,7 +154,7 @@ func (h hubState) messagesLeft(a *attempt) int {
 // takes over half-way. The earliest deadline goes first: if that task turns out
 // to be done after all, nothing has been given up.
 func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
-	running := a.running()
+	running := slices.Clone(a.running)
 	slices.SortStableFunc(running, func(x, y *post) int {
 		byX, _ := x.Deadline()
 		byY, _ := y.Deadline()
@@ -209,7 +209,7 @@ func (h *Hub) makePlan(ctx context.Context, request PlanRequest) jobResult {
 func (h hubState) delegate(d *decision, a *attempt, clock goalClock) {
 	var orders []*ast.Message
 	for _, s := range a.steps {
-		if !a.isReady(s) || len(orders) == h.messagesLeft(a) {
+		if !s.isReady() || len(orders) == h.messagesLeft(a) {
 			continue
 		}
 		i := slices.IndexFunc(h.known, func(c Capability) bool { return c.Skill == s.Skill && c.Agent != h.c.self })

@@ -84,6 +84,9 @@ type Pursuit struct {
 	retries bool
 	resumed bool
 	yielded int
+
+	status   Status
+	statusAt int // the conversation's length when status was read
 }
 
 // ID returns the id of the do that carries the goal.

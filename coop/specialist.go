@@ -125,6 +125,9 @@ func (w *worker) decide(_ context.Context, c *Conversation, p phase) (d decision
 }
 
 func (w *worker) consider(c *Conversation, request *post) (Task, *Failure) {
+	if request.task != nil && request.blocked == nil {
+		return *request.task, nil
+	}
 	if objection := c.screenStrictly(request); objection != nil {
 		return Task{}, objection
 	}
@@ -135,6 +138,7 @@ func (w *worker) consider(c *Conversation, request *post) (Task, *Failure) {
 	case !slices.Contains(w.Skills, task.Skill):
 		return task, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
 	}
+	request.task = &task
 	return task, nil
 }
 

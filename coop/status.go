@@ -2,6 +2,7 @@ package coop
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -43,12 +44,23 @@ type TaskStatus struct {
 	Failure  *Failure
 }
 
-// Status returns the state of the goal. It reads nothing from the bus.
+// Status returns the state of the goal. It reads nothing from the bus. Results
+// share memory with each other, and must not be altered.
 func (p *Pursuit) Status() Status {
+	if p.statusAt != len(p.c.posts) {
+		p.status, p.statusAt = p.readStatus(), len(p.c.posts)
+	}
+	return p.status
+}
+
+func (p *Pursuit) readStatus() Status {
 	a := p.c.attempt(p.goal)
-	status := Status{Stage: StageSent}
+	status := Status{Stage: StageSent, Tasks: slices.Grow([]TaskStatus(nil), len(a.steps))}
 	for _, s := range a.steps {
-		status.Tasks = append(status.Tasks, a.statusOf(s))
+		if s.status == nil {
+			s.status = new(a.statusOf(s))
+		}
+		status.Tasks = append(status.Tasks, *s.status)
 	}
 	closer := cmp.Or(p.c.reply(p.goal, p.goal.From, ast.Retract), p.c.reply(p.goal, p.goal.To, ast.Done, ast.Fail, ast.No), p.c.reply(p.goal, p.goal.To, ast.Clar))
 	switch {
@@ -76,9 +88,9 @@ func (a *attempt) statusOf(s *step) TaskStatus {
 			status.Stage = StageWorking
 		}
 	}
-	if setback := a.setback(s); setback != nil {
-		status.Stage, status.Failure = a.c.ending(setback)
-		status.Ended = setback.sentAt()
+	if s.setback != nil {
+		status.Stage, status.Failure = a.c.ending(s.setback)
+		status.Ended = s.setback.sentAt()
 	}
 	if s.artifact != nil {
 		artifact, _ := ParseArtifact(s.artifact) // artifactOf has checked it

@@ -1,0 +1,54 @@
+package coop_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/aicl-go/aicl/coop"
+)
+
+// BenchmarkGoal shows what a task costs in small and large plans, with a requester that looks at each change.
+func BenchmarkGoal(b *testing.B) {
+	for _, shape := range []string{"chain", "wide"} {
+		for _, size := range []int{100, coop.MaxPlanTasks} {
+			b.Run(fmt.Sprint(shape, "/", size), func(b *testing.B) {
+				var plan coop.Plan
+				for i := range size {
+					task := coop.Task{ID: coop.TaskID(fmt.Sprint("t", i)), Skill: "work"}
+					if shape == "chain" && i > 0 {
+						task.In = coop.Inputs{"x": coop.From(plan.Tasks[i-1].ID)}
+					}
+					plan.Tasks = append(plan.Tasks, task)
+				}
+				for b.Loop() {
+					pursue(b, plan)
+				}
+				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size), "µs/task")
+			})
+		}
+	}
+}
+
+func pursue(b *testing.B, plan coop.Plan) {
+	ctx, stop := context.WithCancel(b.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	bus := coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})
+	hub := coop.Hub{
+		Planner:     coop.Recipes{List: []coop.Recipe{{Plan: plan}}},
+		Specialists: []*coop.Specialist{{Name: "w", Skills: []coop.Skill{"work"}, Work: takes(0)}},
+	}
+	running.Go(func() { _ = hub.Run(ctx, bus) })
+	p := must(coop.Requester{}.Send(ctx, bus, rigConv, rigGoal))
+	var status coop.Status
+	for entry, err := range p.Follow(ctx) {
+		must(entry, err)
+		status = p.Status()
+	}
+	if len(status.Artifacts) != len(plan.Tasks) {
+		b.Fatal(status.Failure)
+	}
+}
