@@ -17,6 +17,7 @@ const (
 	headInterrupted = "coop:interrupted"
 	headOverdue     = "coop:overdue"
 	headLimit       = "coop:limit"
+	headStopped     = "coop:stopped"
 	headCancelled   = "coop:cancelled"
 )
 

@@ -37,7 +37,8 @@ type Hub struct {
 	Planner Planner
 
 	// Specialists run with the hub, and get the tasks that they have the skill
-	// for. Other tasks go to whoever announced that skill last.
+	// for. Other tasks go to whoever announced that skill last. Each
+	// goes by its own Options, not the hub's.
 	Specialists []*Specialist
 
 	Limits  Limits
@@ -75,9 +76,9 @@ func (h *Hub) role(own []Capability) role {
 	var announced atomic.Pointer[registry]
 	announced.Store(new(registry))
 	return role{
-		notice: func(event Event) {
+		notice: func(event Event) bool {
 			if event.Conv != AgentsConv {
-				return
+				return false
 			}
 			var next registry
 			if event.Kind == Stored {
@@ -87,11 +88,12 @@ func (h *Hub) role(own []Capability) role {
 				}
 			}
 			announced.Store(&next)
+			return true
 		},
 		decide: func(_ context.Context, c *Conversation, p phase) decision {
-			state := hubState{Hub: h, c: c, phase: p}
-			state.known = slices.Concat(own, c.offers.capabilities(), announced.Load().capabilities())
-			return state.decide()
+			offers := slices.Concat(c.offers, *announced.Load())
+			leaving, until := offers.inHandover(c.now)
+			return hubState{Hub: h, c: c, phase: p, known: slices.Concat(own, offers.capabilities(), leaving), knownUntil: until}.decide()
 		},
 	}
 }

@@ -14,9 +14,10 @@ import (
 // waits for nothing, so recovery after a crash is an ordinary decision.
 type hubState struct {
 	*Hub
-	c     *Conversation
-	known []Capability // the preferred first
-	phase phase
+	c          *Conversation
+	known      []Capability // the preferred first
+	knownUntil time.Time    // when one of them ceases to serve, if one will
+	phase      phase
 }
 
 func (h hubState) decide() (d decision) {
@@ -75,7 +76,7 @@ func (h hubState) pursue(d *decision, a *attempt) {
 	default:
 		h.delegate(d, a, clock)
 	}
-	d.wakeAfter(clock.end())
+	d.wakeAfter(sooner(clock.end(), h.knownUntil))
 	for _, do := range a.running {
 		by, _ := do.Deadline()
 		d.wakeAfter(by)
@@ -142,7 +143,22 @@ func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 	case h.messagesLeft(a) <= 0:
 		return overLimit("messages", ast.Int(int64(cmp.Or(h.Limits.Messages, DefaultMaxMessages))))
 	}
+	for _, s := range a.steps {
+		if h.isStranded(s) {
+			return unserved(s.Skill)
+		}
+	}
 	return nil
+}
+
+// isStranded reports whether s was sent to an agent that has left without an answer.
+func (h hubState) isStranded(s *step) bool {
+	return s.do != nil && len(s.do.replies) == 0 &&
+		!slices.ContainsFunc(h.known, func(c Capability) bool { return c.Agent == s.do.To })
+}
+
+func unserved(skill Skill) *Failure {
+	return &Failure{Act: ast.Fail, Code: ast.FailUnsupported, Why: unknownWord(string(skill))}
 }
 
 func (h hubState) messagesLeft(a *attempt) int {
@@ -214,7 +230,7 @@ func (h hubState) delegate(d *decision, a *attempt, clock goalClock) {
 		}
 		i := slices.IndexFunc(h.known, func(c Capability) bool { return c.Skill == s.Skill && c.Agent != h.c.self })
 		if i < 0 {
-			h.abandon(d, a, &Failure{Act: ast.Fail, Code: ast.FailUnsupported, Why: unknownWord(string(s.Skill))})
+			h.abandon(d, a, unserved(s.Skill))
 			return
 		}
 		by := sooner(clock.end(), h.c.now.Add(cmp.Or(h.known[i].Timeout, DefaultTimeout)))

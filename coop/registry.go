@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -13,23 +14,26 @@ import (
 // AgentsConv is the conversation in which specialists announce their capabilities.
 const AgentsConv Conv = "_agents"
 
+// handoverTime is how long a withdrawn capability still serves for want of
+// another, so that a standby or a restart can take its agent's place.
+const handoverTime = 5 * time.Second
+
 // A registry is a fold over the tells in which agents announce themselves, the
 // latest first. It is replaced and never edited, so a copy stays as it is.
 type registry []offer
 
 type offer struct {
 	Capability
-	told ast.ID
+	told      ast.ID
+	withdrawn bool
+	until     time.Time // the end of a withdrawn one's handover
 }
 
 // note takes in what m announces or withdraws. A list is all that its sender
 // can do; a capability on its own is one more. Nobody speaks for another.
 func (r *registry) note(m *ast.Message) {
-	drop := func(stale func(offer) bool) {
-		*r = slices.DeleteFunc(slices.Clone(*r), func(o offer) bool { return o.Agent == m.From && stale(o) })
-	}
 	if m.Act == ast.Retract {
-		drop(func(o offer) bool { return o.told == m.ReplyTo })
+		r.withdraw(m)
 	}
 	if m.Act != ast.Tell || m.ReplyTo != "" {
 		return
@@ -37,24 +41,45 @@ func (r *registry) note(m *ast.Message) {
 	var told registry
 	for _, form := range formsIn(m.Body, headCapability) {
 		if c, err := parseCapability(form); err == nil && c.Agent == m.From {
-			told = append(told, offer{c, m.ID})
+			told = append(told, offer{Capability: c, told: m.ID})
 		}
 	}
 	if len(told) > 0 {
 		_, whole := m.Body[0].(*ast.List)
-		drop(func(o offer) bool {
-			return whole || slices.ContainsFunc(told, func(t offer) bool { return t.Skill == o.Skill })
-		})
-		*r = append(told, *r...)
+		*r = append(told, slices.DeleteFunc(slices.Clone(*r), func(o offer) bool {
+			return o.Agent == m.From && (whole || slices.ContainsFunc(told, func(t offer) bool { return t.Skill == o.Skill }))
+		})...)
 	}
 }
 
-func (r registry) capabilities() []Capability {
-	all := make([]Capability, len(r))
-	for i, o := range r {
-		all[i] = o.Capability
+func (r *registry) withdraw(retract *ast.Message) {
+	at, _ := retract.SentAt() // without one, the handover is long over
+	*r = slices.DeleteFunc(slices.Clone(*r), func(o offer) bool { return o.withdrawn && at.After(o.until) })
+	for i, o := range *r {
+		if o.Agent == retract.From && o.told == retract.ReplyTo {
+			(*r)[i].withdrawn, (*r)[i].until = true, at.Add(handoverTime)
+		}
 	}
-	return all
+}
+
+// capabilities returns those that stand.
+func (r registry) capabilities() (standing []Capability) {
+	for _, o := range r {
+		if !o.withdrawn {
+			standing = append(standing, o.Capability)
+		}
+	}
+	return standing
+}
+
+// inHandover returns the withdrawn capabilities that still serve, and when the first of them ceases to.
+func (r registry) inHandover(now time.Time) (capabilities []Capability, until time.Time) {
+	for _, o := range r {
+		if o.withdrawn && !now.After(o.until) {
+			capabilities, until = append(capabilities, o.Capability), sooner(until, o.until)
+		}
+	}
+	return capabilities, until
 }
 
 // firstPerSkill returns the first capability for each skill, sorted by skill.
@@ -64,7 +89,7 @@ func firstPerSkill(all []Capability) []Capability {
 	return slices.CompactFunc(all, func(a, b Capability) bool { return a.Skill == b.Skill })
 }
 
-// ReadCapabilities returns what specialists have announced in [AgentsConv], the latest first.
+// ReadCapabilities returns what specialists have announced in [AgentsConv] and not withdrawn, the latest first.
 func ReadCapabilities(ctx context.Context, bus Bus) ([]Capability, error) {
 	var r registry
 	for entry, err := range bus.Read(ctx, AgentsConv, 0) {
@@ -76,30 +101,21 @@ func ReadCapabilities(ctx context.Context, bus Bus) ([]Capability, error) {
 	return r.capabilities(), nil
 }
 
-// announce tells everyone of own, unless the registry already has it so and would choose it.
-func (s *speaker) announce(ctx context.Context, own []Capability) error {
-	listOf := func(capabilities []Capability) *ast.List {
-		list := ast.NewList()
-		for _, c := range firstPerSkill(capabilities) {
-			if c.Agent == s.name {
-				list.Items = append(list.Items, c.Form())
-			}
-		}
-		return list
+// announce tells everyone of own. Calling withdraw takes that back.
+func (s *speaker) announce(ctx context.Context, own []Capability) (withdraw func(context.Context) error, err error) {
+	list := ast.NewList()
+	for _, capability := range firstPerSkill(own) {
+		list.Items = append(list.Items, capability.Form())
 	}
 	c := s.conversation(AgentsConv)
-	_, err := s.insist(ctx, c, func() *ast.Message {
-		told := c.offers.capabilities()
-		mine := slices.DeleteFunc(slices.Clone(told), func(c Capability) bool { return c.Agent != s.name })
-		if codec.Equal(listOf(mine), listOf(own)) && codec.Equal(listOf(told), listOf(own)) {
-			return nil
-		}
-		return ast.NewMessage(ast.Tell, "", s.name, ast.Everyone, listOf(own))
-	})
+	told, err := s.insist(ctx, c, func() *ast.Message { return ast.NewMessage(ast.Tell, "", s.name, ast.Everyone, list) })
 	if err != nil {
-		return fmt.Errorf("cannot announce itself: %w", err)
+		return nil, fmt.Errorf("cannot announce itself: %w", err)
 	}
-	return nil
+	return func(ctx context.Context) error {
+		_, err := s.insist(ctx, c, func() *ast.Message { return retraction(told, ast.NewForm(headStopped)) })
+		return err
+	}, nil
 }
 
 // answerPattern answers an ask about capabilities, and reports whether any fits.

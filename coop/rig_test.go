@@ -65,17 +65,25 @@ type runner interface {
 func (r *rig) start(agent runner) (crash func()) { return r.startOn(&line{Bus: r.bus}, agent) }
 
 func (r *rig) startOn(l *line, agent runner) (crash func()) {
-	ctx, stop := context.WithCancel(context.Background())
+	stop := r.serve(l, agent)
+	crash = func() { l.cut.Store(true); stop() }
+	r.Cleanup(crash)
+	return crash
+}
+
+// serve is start for an agent that is stopped in good order.
+func (r *rig) serve(l *line, agent runner) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
 		if err := agent.Run(ctx, l); err != nil && !l.cut.Load() {
 			r.Error(err)
 		}
 	})
-	crash = func() { l.cut.Store(true); stop(); running.Wait() }
-	r.Cleanup(crash)
+	stop = func() { cancel(); running.Wait(); synctest.Wait() }
+	r.Cleanup(stop)
 	synctest.Wait()
-	return crash
+	return stop
 }
 
 // worker has the skill of its name. Its runs are counted.
@@ -156,9 +164,14 @@ func (r *rig) ends(p *coop.Pursuit, failure string) []coop.Artifact {
 func (r *rig) isClean() {
 	r.Helper()
 	time.Sleep(time.Hour)
+	r.checkStrictly(rigConv)
+}
+
+func (r *rig) checkStrictly(conv coop.Conv) {
+	r.Helper()
 	log := validate.New(validate.Options{Keys: r.keys})
 	var findings []string
-	for entry, err := range r.bus.Read(r.Context(), rigConv, 0) {
+	for entry, err := range r.bus.Read(r.Context(), conv, 0) {
 		for _, d := range log.Add(must(entry, err).Message) {
 			findings = append(findings, d.Summary())
 		}

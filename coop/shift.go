@@ -16,6 +16,8 @@ import (
 const (
 	// leaveTime is how long an agent that stops may take to close what it must, and then for its work to return.
 	leaveTime = 5 * time.Second
+	// withdrawTime is how long it may then take to withdraw its announcement.
+	withdrawTime = 2 * time.Second
 	// mostOpening bounds the conversations that are being read for a first decision.
 	mostOpening = 32
 	// mostResting bounds the conversations that are kept though nothing is under way in them.
@@ -34,9 +36,10 @@ const (
 // A role is what makes an agent a hub, a specialist or a follower of rules.
 type role struct {
 	decide func(ctx context.Context, c *Conversation, p phase) decision
-	begin  func(ctx context.Context) error // called once the name is held; may be nil
-	notice func(Event)                     // sees every event of the inbox; may be nil
+	// notice, unless it is nil, sees every event of the inbox, and reports whether that bears on all conversations.
+	notice func(Event) bool
 
+	offers   []Capability  // announced for as long as the name is held
 	opens    []Conv        // decided on at the start, even if they are empty
 	revisits bool          // after a replay, decide on every conversation, not only where a request is open
 	grace    time.Duration // how long draining may last
@@ -90,36 +93,40 @@ func (s *speaker) playShift(ctx context.Context, r role) error {
 		return err
 	}
 	defer release()
-	if r.begin != nil {
-		if err := r.begin(held); err != nil {
+	var withdraw func(context.Context) error
+	if len(r.offers) > 0 {
+		if withdraw, err = s.announce(held, r.offers); err != nil {
 			return err
 		}
 	}
 	stopWaiting()
 	s.Logger.Info("serving")
 
-	held, fail := context.WithCancelCause(held)
+	working, fail := context.WithCancelCause(held)
 	sh := &shift{speaker: s, role: r, fail: fail, desks: map[Conv]*desk{}, opening: make(chan struct{}, mostOpening)}
-	sh.workers.Go(func() { fail(sh.readInbox(held)) })
+	sh.workers.Go(func() { fail(sh.readInbox(working)) })
 	select {
 	case <-ctx.Done():
-		sh.windDown(held, draining, r.grace)
-		sh.windDown(held, leaving, leaveTime)
-	case <-held.Done():
+		sh.windDown(working, draining, r.grace)
+		sh.windDown(working, leaving, leaveTime)
+	case <-working.Done():
 	}
 	fail(nil)
 	sh.close()
-	return context.Cause(held)
+	if withdraw != nil && ctx.Err() != nil && held.Err() == nil {
+		last, cancel := context.WithTimeout(held, withdrawTime)
+		defer cancel()
+		if err := withdraw(last); err != nil {
+			s.Logger.Warn("stopping without withdrawing the announcement", "error", err)
+		}
+	}
+	return context.Cause(working)
 }
 
 // windDown enters a phase, and waits at most so long for all desks to clear.
 func (sh *shift) windDown(ctx context.Context, p phase, limit time.Duration) {
-	sh.mu.Lock()
 	sh.phase.Store(int32(p))
-	for _, d := range sh.desks {
-		d.ring()
-	}
-	sh.mu.Unlock()
+	sh.ringAll()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	_ = sh.emptied.Until(ctx, struct{}{}, 0, func() (bool, error) { // either way the next phase follows
@@ -127,6 +134,14 @@ func (sh *shift) windDown(ctx context.Context, p phase, limit time.Duration) {
 		defer sh.mu.Unlock()
 		return len(sh.desks) == 0, nil
 	})
+}
+
+func (sh *shift) ringAll() {
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	for _, d := range sh.desks {
+		d.ring()
+	}
 }
 
 // close waits for what was cancelled to return, but not for ever.
@@ -162,8 +177,8 @@ func (sh *shift) readInbox(ctx context.Context) error {
 				return err
 			}
 			after = max(after, event.Seq)
-			if sh.notice != nil {
-				sh.notice(event)
+			if sh.notice != nil && sh.notice(event) {
+				sh.ringAll()
 			}
 			switch {
 			case event.Kind == CaughtUp:
@@ -173,7 +188,7 @@ func (sh *shift) readInbox(ctx context.Context) error {
 				past, caughtUp = nil, true
 			case past != nil:
 				past.note(event, sh.revisits)
-			case event.Conv != AgentsConv || event.Kind == Deleted || event.Message.Act != ast.Tell:
+			case event.Conv != AgentsConv || event.Kind == Deleted || (event.Message.Act != ast.Tell && event.Message.Act != ast.Retract):
 				sh.attend(ctx, event.Conv, event.Kind == Deleted)
 			}
 		}

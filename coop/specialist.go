@@ -81,7 +81,7 @@ func (s *Specialist) Capabilities() []Capability {
 
 // Run waits until no other process holds the agent's name, announces it in
 // [AgentsConv], and does its tasks until ctx ends. It then stops their work,
-// fails those that cannot run again, and returns nil.
+// fails those that cannot run again, withdraws the announcement, and returns nil.
 func (s *Specialist) Run(ctx context.Context, bus Bus) error {
 	voice, err := newSpeaker(s.Name, bus, s.Options)
 	if err != nil {
@@ -92,7 +92,7 @@ func (s *Specialist) Run(ctx context.Context, bus Bus) error {
 	}
 	w := &worker{Specialist: s, bus: bus, turns: make(chan struct{}, cmp.Or(max(s.Parallel, 0), DefaultParallel))}
 	return voice.play(ctx, func() role {
-		return role{decide: w.decide, grace: s.Grace, begin: func(ctx context.Context) error { return voice.announce(ctx, s.Capabilities()) }}
+		return role{decide: w.decide, grace: s.Grace, offers: s.Capabilities()}
 	})
 }
 

@@ -9,15 +9,33 @@ import (
 	"github.com/aicl-go/aicl/internal/seq"
 )
 
-// Confine returns bus with inboxes that hold only conv. It is for a process that
-// has a store to itself and is there for one goal: its agents then leave alone
-// the goals of earlier runs, and their announcements, and start as quickly on
-// a full store as on an empty one.
-func Confine(bus coop.Bus, conv coop.Conv) coop.Bus { return confined{bus, conv} }
+// Confine returns bus with inboxes that hold only conv, and with announcements
+// that are not stored. It is for a process that has a store to itself and is
+// there for one goal: its agents then leave alone the goals of earlier runs,
+// start as quickly on a full store as on an empty one, and are not waited for by a later hub.
+func Confine(bus coop.Bus, conv coop.Conv) coop.Bus {
+	return confined{bus, conv, coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})}
+}
 
 type confined struct {
 	coop.Bus
-	conv coop.Conv
+	conv   coop.Conv
+	agents coop.Bus // holds [coop.AgentsConv]
+}
+
+func (c confined) busOf(conv coop.Conv) coop.Bus {
+	if conv == coop.AgentsConv {
+		return c.agents
+	}
+	return c.Bus
+}
+
+func (c confined) Send(ctx context.Context, conv coop.Conv, m *ast.Message) (coop.Receipt, error) {
+	return c.busOf(conv).Send(ctx, conv, m)
+}
+
+func (c confined) Read(ctx context.Context, conv coop.Conv, after int) iter.Seq2[coop.Entry, error] {
+	return c.busOf(conv).Read(ctx, conv, after)
 }
 
 // Inbox numbers its events by their positions in the conversation.
