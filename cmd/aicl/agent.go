@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/program"
 )
 
@@ -75,8 +77,8 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 	if _, err := program.Find(c.Args().First(), dir); err != nil {
 		return nil, err
 	}
-	s.Work = program.Program{Args: c.Args().Slice(), Dir: dir}.Work
 	s.Options, err = agentOptions(c)
+	s.Work = program.Program{Args: c.Args().Slice(), Dir: dir, Logger: s.Options.Logger}.Work
 	return s, err
 }
 
@@ -94,8 +96,18 @@ func runAgent(c *cli.Context) error {
 	defer closeBus()
 	work := s.Work
 	s.Work = func(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
-		sayf(c, "%s %s for @%s in %q", job.Task.ID, job.Task.Skill, job.Message.From, job.Conv)
-		return work(ctx, job)
+		task := fmt.Sprintf("%s %s for @%s in %q", job.Task.ID, job.Task.Skill, job.Message.From, job.Conv)
+		sayf(c, "%s: started", task)
+		artifact, err := work(ctx, job)
+		switch {
+		case ctx.Err() != nil:
+			sayf(c, "%s: stopped", task)
+		case err != nil:
+			sayf(c, "%s: failed, %s", task, diag.Printable(strings.Join(strings.Fields(err.Error()), " ")))
+		default:
+			sayf(c, "%s: done", task)
+		}
+		return artifact, err
 	}
 	standby := time.AfterFunc(standbyNotice, func() { sayf(c, "another process holds @%s; standing by", s.Name) })
 	defer standby.Stop()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
@@ -191,8 +192,8 @@ func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) 
 		how := map[coop.Stage]string{coop.StageFailed: "failed", coop.StageRetracted: "was retracted"}[status.Stage]
 		sayf(c, "aicl: the goal %s: %s", how, strings.Join(lines, "\n  "))
 	}
-	if status.Failure != nil && len(status.Tasks) > 0 {
-		sayf(c, "To try again and keep what is finished, run it with --conv %s --retry", diag.Printable(string(conv)))
+	if status.Failure != nil && (len(status.Tasks) > 0 || c.IsSet("conv")) {
+		sayf(c, "To try again and keep what is finished, run it with --conv %s --retry", shellWord(string(conv)))
 	}
 	for _, artifact := range saved {
 		if artifact.Path == "" {
@@ -203,11 +204,22 @@ func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) 
 	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w; the artifacts are kept, so run it again with --conv %s and another --out", err, diag.Printable(string(conv)))
+		return fmt.Errorf("%w; the artifacts are kept, so run it again with --conv %s and another --out", err, shellWord(string(conv)))
 	case status.Failure != nil:
 		return errReported
 	}
 	return nil
+}
+
+// shellWord returns word as it is typed in a shell.
+func shellWord(word string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:@", r)
+	}
+	if word = diag.Printable(word); strings.ContainsFunc(word, special) {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return word
 }
 
 // sayf writes a line to standard error.

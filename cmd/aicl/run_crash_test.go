@@ -121,31 +121,50 @@ func TestRunSurvivesKill9AtAnyPoint(t *testing.T) {
 }
 
 // The program and its child, which ignores SIGTERM, hold a pipe open, so the pipe ends only when both have.
-func TestNoProgramOutlivesARun(t *testing.T) {
+func TestNothingOutlivesARun(t *testing.T) {
 	t.Parallel()
-	for signal, want := range map[syscall.Signal]string{syscall.SIGINT: "the goal was retracted", syscall.SIGKILL: "it was interrupted"} {
-		f := newTeamFolder(t, `(agent a :skills [s] :run ["sh" "work.sh"]) (recipe :plan (coop:plan [(coop:task t1 s)]))`,
-			`exec > alive 2>&1; (trap '' TERM; echo up; exec sleep 3600) & wait`)
-		f.check(unix.Mkfifo(filepath.Join(f.dir, "alive"), 0o600))
-		cmd, _, _ := f.start()
-		alive, err := os.Open(filepath.Join(f.dir, "alive"))
-		f.check(err)
-		defer alive.Close()
-		_, err = alive.Read(make([]byte, 3))
-		f.check(err)
-		f.check(cmd.Process.Signal(signal))
-		_, err = io.ReadAll(alive)
-		f.check(err)
-		if _ = cmd.Wait(); signal == syscall.SIGINT && cmd.ProcessState.ExitCode() != statusFailed {
-			t.Errorf("after Ctrl-C: %v", cmd.ProcessState)
+	for name, program := range map[string]string{"sh": `"sh"`, "timeout": `"timeout" "3600" "sh"`} { // the latter leaves its process group
+		if _, err := exec.LookPath(name); err != nil {
+			continue
 		}
+		for signal, want := range map[syscall.Signal]string{syscall.SIGINT: "the goal was retracted", syscall.SIGKILL: "it was interrupted"} {
+			t.Run(fmt.Sprint(name, "/", signal), func(t *testing.T) {
+				f := newTeamFolder(t, `(agent a :skills [s] :run [`+program+` "work.sh"]) (recipe :plan (coop:plan [(coop:task t1 s)]))`,
+					`cat > /dev/null; exec > alive 2>&1; (trap '' TERM; echo up; exec sleep 3600) & wait`)
+				f.signalMidTask(signal)
+				cmd, stdout, stderr := f.start()
+				transcript, _ := io.ReadAll(stdout)
+				if cmd.Wait() == nil || !strings.Contains(stderr.String(), want) {
+					t.Errorf("the next run said: %s", stderr)
+				}
+				f.checkStrictly(string(transcript))
+			})
+		}
+	}
+}
 
-		cmd, stdout, stderr := f.start()
-		transcript, _ := io.ReadAll(stdout)
-		if cmd.Wait() == nil || !strings.Contains(stderr.String(), want) {
-			t.Errorf("after %v, the next run said: %s", signal, stderr)
+// signalMidTask returns once the run, its programs and its temporary folders are gone.
+func (f teamFolder) signalMidTask(signal syscall.Signal) {
+	f.check(unix.Mkfifo(filepath.Join(f.dir, "alive"), 0o600))
+	cmd, _, _ := f.start()
+	alive, err := os.Open(filepath.Join(f.dir, "alive"))
+	f.check(err)
+	defer alive.Close()
+	_, err = alive.Read(make([]byte, 3))
+	f.check(err)
+	f.check(cmd.Process.Signal(signal))
+	_, err = io.ReadAll(alive)
+	f.check(err)
+	if _ = cmd.Wait(); signal == syscall.SIGINT && cmd.ProcessState.ExitCode() != statusFailed {
+		f.Errorf("after Ctrl-C: %v", cmd.ProcessState)
+	}
+	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		left, _ := filepath.Glob(filepath.Join(f.dir, "aicl-task-*"))
+		if len(left) == 0 {
+			return
+		} else if time.Since(began) > time.Minute {
+			f.Fatalf("%v is left", left)
 		}
-		f.checkStrictly(string(transcript))
 	}
 }
 

@@ -24,6 +24,16 @@ var common = [...]struct{ extension, mediaType string }{
 	{".mp4", "video/mp4"}, {".webm", "video/webm"},
 }
 
+// IsCommon reports whether mediaType tells a file's extension, and the same one on every system.
+func IsCommon(mediaType string) bool {
+	for _, pair := range common {
+		if pair.mediaType == mediaType && mediaType != Bytes {
+			return true
+		}
+	}
+	return false
+}
+
 // TypeOf returns the media type that path's extension stands for, without parameters, or "".
 func TypeOf(path string) string {
 	extension := strings.ToLower(filepath.Ext(path))

@@ -2,6 +2,7 @@ package procgroup
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"syscall"
 	"unsafe"
@@ -46,3 +47,7 @@ func (g *group) start(cmd *exec.Cmd) error {
 }
 
 func (g *group) close() { _ = windows.CloseHandle(g.job) }
+
+func remover(folder string) func() {
+	return func() { _ = os.RemoveAll(folder) } // what is still open stays among the temporary files
+}

@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
@@ -31,6 +33,10 @@ const (
 type Program struct {
 	Args []string
 	Dir  string // an absolute path
+
+	// Logger, unless it is nil, is told the end of the standard error of a
+	// program whose time ran out, which no message carries.
+	Logger *slog.Logger
 }
 
 // Find returns the path of the program that name means in dir: a file, if name
@@ -62,14 +68,11 @@ func Find(name, dir string) (string, error) {
 
 // Work runs the program on one task. It is a [coop.Work].
 func (p Program) Work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
-	scratch, err := os.MkdirTemp("", "aicl-task-")
+	scratch, remove, err := procgroup.TempDir("aicl-task-")
 	if err != nil {
 		return coop.Artifact{}, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }() // what a program has locked stays among the temporary files
-	if scratch, err = filepath.Abs(scratch); err != nil {
-		return coop.Artifact{}, err
-	}
+	defer remove()
 	folders := folders{inputs: filepath.Join(scratch, "in"), work: filepath.Join(scratch, "work")}
 	request, err := folders.request(ctx, job)
 	if err != nil {
@@ -77,13 +80,16 @@ func (p Program) Work(ctx context.Context, job *coop.Job) (coop.Artifact, error)
 	}
 	stdout, stderr, err := p.run(ctx, request)
 	if err != nil {
+		if ctx.Err() != nil {
+			p.reportOverdue(job, stderr)
+		}
 		return coop.Artifact{}, err
 	}
 	reply, err := parseReply(stdout)
 	if err != nil {
 		return coop.Artifact{}, p.failure(ast.FailParse, stderr, "%v", err)
 	}
-	artifact, err := reply.artifact(ctx, job.Bus, folders.work)
+	artifact, err := reply.artifact(ctx, job, folders.work)
 	if errors.Is(err, errNoFile) {
 		return coop.Artifact{}, p.failure(ast.FailNotFound, stderr, "%v", err)
 	}
@@ -115,10 +121,21 @@ func (p Program) run(ctx context.Context, request []byte) (stdout, stderr []byte
 	return out.tail(), errOut.tail(), err
 }
 
+func (p Program) reportOverdue(job *coop.Job, stderr []byte) {
+	if p.Logger == nil || quoted(stderr) == "" {
+		return
+	}
+	if by, ok := job.Message.Deadline(); ok && time.Now().After(by) {
+		p.Logger.Warn("a program ran out of time", "task", job.Task.ID, "stderr", quoted(stderr))
+	}
+}
+
+func quoted(stderr []byte) string { return strings.TrimSpace(strings.ToValidUTF8(string(stderr), "")) }
+
 func (p Program) failure(code ast.FailCode, stderr []byte, format string, args ...any) error {
 	text := diag.Shorten(filepath.Base(p.Args[0])) + " " + fmt.Sprintf(format, args...)
-	if quoted := strings.TrimSpace(strings.ToValidUTF8(string(stderr), "")); quoted != "" {
-		text += "; its stderr ends: " + quoted
+	if end := quoted(stderr); end != "" {
+		text += "; its stderr ends: " + end
 	}
 	return coop.Failf(code, "%s", text)
 }

@@ -4,12 +4,17 @@ package program
 
 import (
 	"cmp"
+	"context"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
+	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 )
@@ -48,18 +53,57 @@ echo '{"type":"data","path":"said.json"}'`
 func TestWhatAProgramIsGiven(t *testing.T) {
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
-	artifact, said, err := work(t, echo, `s "$(x) \"é\"" w word n 12345678901234567890 q 18.5C l [1.5 true null] m {k @a}
+	artifact, said, err := work(t, echo, `s "$(x) \"é\"" w word n 12345678901234567890 q 18.5C l [1.5 true null] m {k @a} t (nl en "free text")
 		z (coop:artifact a :type text :task t0 :content "earlier work")`)
 	if err != nil || artifact.Type != "data" || artifact.MIME != "application/json" || artifact.Data == nil {
 		t.Fatalf("got %+v, %v", artifact, err)
 	}
 	const want = `{"task":"t1","skill":"s","in":{"l":[1.5,true,null],"m":{"k":"@a"},"n":12345678901234567890,"q":"18.5C",` +
-		`"s":"$(x) \"é\"","w":"word","z":{"type":"text","mime":"text/plain","path":"`
+		`"s":"$(x) \"é\"","t":"free text","w":"word","z":{"type":"text","mime":"text/plain","path":"`
 	if !strings.HasPrefix(said, want) || !strings.HasSuffix(said, "\nearlier work") {
 		t.Errorf("it was given\n%s\nwant\n%s…", said, want)
 	}
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("%v is left among the temporary files", left)
+	}
+}
+
+func TestAFileKeepsAnExtensionThatNoMediaTypeTells(t *testing.T) {
+	for file, want := range map[string]string{"m.xyzzy": ".xyzzy", "m.tiff": ".tiff", "m.PNG": ".png", "m": ".bin", "m.a b": ".bin"} {
+		artifact, _, err := work(t, `: > '`+file+`'; echo "{\"type\":\"file\",\"path\":\"$PWD/`+file+`\"}"`, "")
+		if artifact.Task = "t1"; Extension(artifact) != want || err != nil {
+			t.Errorf("%s: got %s, %v", file, Extension(artifact), err)
+		}
+	}
+	if _, said, _ := work(t, echo, `x (coop:artifact t0-out.xyzzy :type file :task t0 :content "x")`); !strings.Contains(said, `/1.xyzzy"`) {
+		t.Errorf("it was given %s", said)
+	}
+}
+
+func TestAWriteProtectedFolderIsRemovedToo(t *testing.T) {
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	_, _, err := work(t, `cd "$TMPDIR"/*/work && mkdir kept && : > kept/file && chmod 500 kept && echo '{"type":"text","content":""}'`, "")
+	if left, _ := os.ReadDir(scratch); len(left) > 0 || err != nil {
+		t.Errorf("%v is left; %v", left, err)
+	}
+}
+
+func TestTheStderrOfAnOverdueProgramIsLogged(t *testing.T) {
+	dir := t.TempDir()
+	if err := syscall.Mkfifo(filepath.Join(dir, "said"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	go func() {
+		defer stop()
+		_, _ = os.ReadFile(filepath.Join(dir, "said"))
+	}()
+	var log strings.Builder
+	p := Program{Args: []string{"sh", "-c", "echo no database >&2; : > said; sleep 3600"}, Dir: dir, Logger: slog.New(slog.NewTextHandler(&log, nil))}
+	do := ast.NewMessage(ast.Do, "hub.1", "hub", "w").With(ast.KeyBy, ast.Time(time.Unix(0, 0)))
+	if _, err := p.Work(ctx, &coop.Job{Message: do}); err == nil || !strings.Contains(log.String(), "no database") {
+		t.Errorf("got %v, and the log %q", err, &log)
 	}
 }
 

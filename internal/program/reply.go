@@ -10,7 +10,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -59,7 +61,7 @@ func parseReply(stdout []byte) (reply, error) {
 }
 
 // artifact stores the file that r names, which is in dir unless its path is absolute.
-func (r reply) artifact(ctx context.Context, bus coop.Bus, dir string) (coop.Artifact, error) {
+func (r reply) artifact(ctx context.Context, job *coop.Job, dir string) (coop.Artifact, error) {
 	artifact := coop.Artifact{Type: r.kind, Content: r.content, MIME: r.mime}
 	if r.path == "" {
 		return artifact, nil
@@ -80,10 +82,27 @@ func (r reply) artifact(ctx context.Context, bus coop.Bus, dir string) (coop.Art
 		return artifact, fmt.Errorf("%w: %w", errNoFile, err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	blob, err := bus.PutBlob(ctx, file)
+	blob, err := job.Bus.PutBlob(ctx, file)
 	if err != nil {
 		return artifact, fmt.Errorf("cannot store %q: %w", diag.Shorten(r.path), err)
 	}
 	artifact.Data, artifact.MIME = &blob, cmp.Or(r.mime, media.TypeOf(path))
+	if extension := filepath.Ext(path); r.mime == "" && plainExtension.MatchString(extension) && !media.IsCommon(artifact.MIME) {
+		artifact.ID = idStem(job.Task.ID) + extension
+	}
 	return artifact, nil
+}
+
+// Systems differ on all but the common media types, and many files have none.
+// Such a file's extension travels at the end of its artifact's id.
+var plainExtension = regexp.MustCompile(`^\.[0-9A-Za-z]{1,16}$`)
+
+func idStem(task coop.TaskID) string { return string(task) + "-out" }
+
+// Extension returns the extension, with its dot, of a file that holds artifact.
+func Extension(artifact coop.Artifact) string {
+	if extension, ok := strings.CutPrefix(artifact.ID, idStem(artifact.Task)); ok && plainExtension.MatchString(extension) {
+		return extension
+	}
+	return media.Extension(artifact.MIME, artifact.Type)
 }

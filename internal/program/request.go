@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,6 +73,9 @@ func (f *folders) value(ctx context.Context, bus coop.Bus, t ast.Term) (value js
 		if artifact, err := coop.ParseArtifact(t); err == nil {
 			return f.fetch(ctx, bus, artifact)
 		}
+		if t.Head == "nl" && len(t.Args) == 2 {
+			return json.Marshal(text(t.Args[1]))
+		}
 	}
 	return json.Marshal(text(t))
 }
@@ -89,9 +93,9 @@ func (f *folders) fetch(ctx context.Context, bus coop.Bus, artifact coop.Artifac
 		Type string `json:"type"`
 		MIME string `json:"mime"`
 		Path string `json:"path"`
-	}{artifact.Type, artifact.MIME, filepath.Join(f.inputs, fmt.Sprint(f.fetched, media.Extension(artifact.MIME, artifact.Type)))}
+	}{artifact.Type, artifact.MIME, filepath.Join(f.inputs, fmt.Sprint(f.fetched, Extension(artifact)))}
 	if local.MIME == "" {
-		if local.MIME = media.TypeOf(local.Path); local.MIME == media.Bytes && artifact.Data == nil {
+		if local.MIME = cmp.Or(media.TypeOf(local.Path), media.Bytes); local.MIME == media.Bytes && artifact.Data == nil {
 			local.MIME = media.Text
 		}
 	}

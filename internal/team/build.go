@@ -37,7 +37,7 @@ func (t *Team) Hub(opts coop.AgentOptions, meter *llm.Meter) (*coop.Hub, error) 
 	hub := &coop.Hub{Limits: t.Limits, Options: opts}
 	hub.Options.Key = t.HubKey
 	for _, agent := range t.Agents {
-		s := &coop.Specialist{Name: agent.Name, Skills: agent.Skills, Work: program.Program{Args: agent.Run, Dir: t.Dir}.Work}
+		s := &coop.Specialist{Name: agent.Name, Skills: agent.Skills, Work: program.Program{Args: agent.Run, Dir: t.Dir, Logger: opts.Logger}.Work}
 		if agent.Model != nil {
 			s = open(agent.Model).Specialist(agent.Name, agent.Skills...)
 		}

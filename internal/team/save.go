@@ -11,7 +11,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/internal/atomicfile"
-	"github.com/aicl-go/aicl/internal/media"
+	"github.com/aicl-go/aicl/internal/program"
 )
 
 // maxStemBytes leaves room, within the 255 bytes of a file's name, for what is added to it.
@@ -34,7 +34,7 @@ func Save(ctx context.Context, bus coop.Bus, dir string, artifacts []coop.Artifa
 			saved = append(saved, Saved{Artifact: artifact})
 			continue
 		}
-		stem, extension := fileStem(string(artifact.Task)), media.Extension(artifact.MIME, artifact.Type)
+		stem, extension := fileStem(string(artifact.Task)), program.Extension(artifact)
 		name := stem + extension
 		for n := 2; taken[strings.ToLower(name)]; n++ {
 			name = fmt.Sprintf("%s~%d%s", stem, n, extension)
