@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 )
 
 // An idiom is how a form with a known head and number of arguments is said.
@@ -47,6 +48,20 @@ var idioms = map[string]idiom{
 	"coop:interrupted": {0, "the work was interrupted"},
 }
 
+// timeIdioms stand in for idioms when an instant or a date is compared.
+var timeIdioms = map[string]string{
+	"<":  "{0} is before {1}",
+	"<=": "{0} is no later than {1}",
+	">":  "{0} is after {1}",
+	">=": "{0} is no earlier than {1}",
+}
+
+// choiceIdioms stand in for idioms when the second argument lists alternatives.
+var choiceIdioms = map[string]string{
+	"in":  "{0} is either {1}",
+	"amb": "{0} could mean either {1}",
+}
+
 // phrase says t where nothing follows that could be taken for a part of it.
 func phrase(t ast.Term) string {
 	switch t := t.(type) {
@@ -77,7 +92,7 @@ func operand(t ast.Term) string {
 	if _, ok := t.(ast.Atom); ok {
 		return phrase(t)
 	}
-	if f, ok := t.(*ast.Form); ok && len(f.Keys) == 0 && f.Conf == nil && (len(f.Args) == 0 || isEnglish(f) || isCitation(f)) {
+	if f, ok := t.(*ast.Form); ok && len(f.Keys) == 0 && f.Conf == nil && (len(f.Args) == 0 || isEnglish(f) || isCitation(f) || !hasWords(f)) {
 		return phrase(t)
 	}
 	return "(" + phrase(t) + ")"
@@ -90,6 +105,25 @@ func operands(terms []ast.Term) []string {
 	}
 	return said
 }
+
+// hasWords reports whether f is put into English, and not quoted.
+func hasWords(f *ast.Form) bool {
+	known, ok := idioms[f.Head]
+	return isJunction(f) || (ok && known.args == len(f.Args))
+}
+
+func isJunction(f *ast.Form) bool { return (f.Head == "and" || f.Head == "or") && len(f.Args) > 1 }
+
+func isTime(t ast.Term) bool {
+	switch t.(type) {
+	case *ast.Instant, *ast.Date:
+		return true
+	}
+	return false
+}
+
+// quote sets a sender's words apart, or (pay 5USD only if approved) would read as a condition.
+func quote(words string) string { return "“" + words + "”" }
 
 func isCitation(f *ast.Form) bool { return f.Head == "ref" && len(f.Args) == 1 }
 
@@ -111,29 +145,40 @@ func form(f *ast.Form) string {
 		said += " (" + strings.Join(keys, "; ") + ")"
 	}
 	if f.Conf != nil {
-		said += " " + confidence(f.Conf)
+		said += " (" + confidence(f.Conf) + ")"
 	}
 	return said
 }
 
 // application says a form's head and arguments.
 func application(f *ast.Form) string {
-	if isEnglish(f) {
+	switch {
+	case isEnglish(f):
 		return operand(f.Args[1])
+	case isJunction(f):
+		return Series(operands(f.Args), f.Head)
+	case !hasWords(f):
+		words := []string{f.Head}
+		for _, arg := range f.Args {
+			words = append(words, codec.Sprint(arg))
+		}
+		return quote(strings.Join(words, " "))
+	case timeIdioms[f.Head] != "" && slices.ContainsFunc(f.Args, isTime):
+		return fill(timeIdioms[f.Head], operands(f.Args)...)
+	case choiceIdioms[f.Head] != "":
+		if choices, ok := f.Args[1].(*ast.List); ok && len(choices.Items) > 1 {
+			return fill(choiceIdioms[f.Head], operand(f.Args[0]), Series(operands(choices.Items), "or"))
+		}
 	}
-	args := operands(f.Args)
-	if (f.Head == "and" || f.Head == "or") && len(args) > 1 {
-		return Series(args, f.Head)
-	}
-	known, ok := idioms[f.Head]
-	if !ok || known.args != len(args) {
-		return strings.Join(append([]string{f.Head}, args...), " ")
-	}
+	return fill(idioms[f.Head].text, operands(f.Args)...)
+}
+
+func fill(text string, args ...string) string {
 	var pairs []string
 	for i, arg := range args {
 		pairs = append(pairs, "{"+strconv.Itoa(i)+"}", arg)
 	}
-	return strings.NewReplacer(pairs...).Replace(known.text)
+	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 func entries(m *ast.Map) string {

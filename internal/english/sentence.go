@@ -1,34 +1,28 @@
 // Package english says AICL messages in plain English, by fixed rules. It is
 // for people who approve or audit a log, so a sentence leaves out nothing that
-// a message says, and words that it does not know stand as they were written.
+// a message says, and words that it does not know stand as they were
+// written, in quotation marks where they could pass for its own.
 package english
 
 import (
 	"cmp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
 )
 
+// Answered describes the message that another replies to. The zero value says that it is not known.
+type Answered struct {
+	Act   ast.Act
+	From  ast.Name
+	About string // its body in its own words, or the start of that; may be empty
+}
+
 // Sentence returns m as one sentence on one line, safe to print on a terminal.
-// answered is the message that m replies to, or nil if that is not known.
-func Sentence(m, answered *ast.Message) string {
-	parts := []string{Agent(m.From) + " " + predicate(m, answered)}
-	for _, c := range clauses {
-		if value := m.Keys.Get(c.key); value != nil {
-			parts = append(parts, c.say(value))
-		}
-	}
-	for _, field := range sorted(m.Keys) {
-		if !hasClause(field.Key) {
-			parts = append(parts, "with "+field.Key+" "+operand(field.Value))
-		}
-	}
-	if m.Conf != nil {
-		parts = append(parts, confidence(m.Conf))
-	}
+func Sentence(m *ast.Message, answered Answered) string {
+	parts := append([]string{Agent(m.From) + " " + predicate(m, answered)}, qualifiers(m)...)
 	return diag.Printable(strings.Join(parts, ", ") + ".")
 }
 
@@ -45,13 +39,13 @@ func Agent(name ast.Name) string {
 type wording struct{ verb, body string }
 
 var wordings = [...]wording{
-	ast.Ask:     {"asks {to}", " whether this holds: "},
+	ast.Ask:     {"asks {to}", " whether it is so that "},
 	ast.Tell:    {"tells {to}", ": "},
 	ast.Do:      {"asks {to}", " to carry out "},
 	ast.Ok:      {"tells {to} that it agrees to {it}", ": "},
 	ast.No:      {"tells {to} that it refuses {it}", ": "},
 	ast.Done:    {"tells {to} that it has finished {it}", ", with the result "},
-	ast.Fail:    {"tells {to} that it failed at {it}", ": "},
+	ast.Fail:    {"tells {to} that it could not handle {it}", ": "},
 	ast.Prop:    {"proposes to {to}", ": "},
 	ast.Acc:     {"tells {to} that it accepts {it}", ", on the terms "},
 	ast.Rej:     {"tells {to} that it rejects {it}", ": "},
@@ -64,7 +58,7 @@ var wordings = [...]wording{
 	ast.End:     {"ends the conversation with {to}", ": "},
 }
 
-func predicate(m, answered *ast.Message) string {
+func predicate(m *ast.Message, answered Answered) string {
 	w := wordingOf(m, answered)
 	if m.ReplyTo != "" && !strings.Contains(w.verb, "{it}") {
 		w.verb += ", in reply to {it}"
@@ -74,42 +68,61 @@ func predicate(m, answered *ast.Message) string {
 	}
 	verb := strings.Replace(w.verb, "{to}", Agent(m.To), 1)
 	verb = strings.Replace(verb, "{it}", antecedent(m.ReplyTo, answered), 1)
-	switch len(m.Body) {
-	case 0:
+	switch {
+	case len(m.Body) == 0:
 		return verb
-	case 1:
-		return verb + w.body + answer(m.Body[0], answered)
+	case len(m.Body) > 1:
+		return verb + w.body + Series(operands(m.Body), "and")
+	case m.Act == ast.Tell && answered.Act == ast.Ask && answered.From != m.From:
+		return verb + w.body + answer(m.Body[0])
 	}
-	return verb + w.body + Series(operands(m.Body), "and")
+	return verb + w.body + phrase(m.Body[0])
 }
 
-func wordingOf(m, answered *ast.Message) wording {
+func wordingOf(m *ast.Message, answered Answered) wording {
+	isQuestion := answered.Act == ast.Ask || answered.Act == ast.Why
 	switch {
 	case m.Act == ast.Ask:
 		if wanted := variables(m.Body); len(wanted) > 0 {
-			return wording{"asks {to}", " for " + Series(wanted, "and") + " such that: "}
+			return wording{"asks {to}", " for " + Series(wanted, "and") + " such that "}
 		}
-	case answered == nil || answered.From == m.From:
-	case m.Act == ast.Tell && (answered.Act == ast.Ask || answered.Act == ast.Why):
-		return wording{"answers {to} on {it}", ": "}
+	case answered.From == m.From:
+	case m.Act == ast.Tell && isQuestion:
+		return wording{"tells {to}, in answer to {it}", ": "}
+	case m.Act == ast.Fail && isQuestion:
+		return wording{"tells {to} that it could not answer {it}", ": "}
+	case m.Act == ast.Fail && answered.Act == ast.Do:
+		return wording{"tells {to} that it could not carry out {it}", ": "}
+	case m.Act == ast.Ok && answered.Act == ast.Do:
+		return wording{"tells {to} that it takes on {it}", ": "}
 	case m.Act == ast.Tell && answered.Act == ast.Sub:
 		return wording{"notifies {to} of an event for {it}", ": "}
 	case m.Act == ast.Prop && answered.Act == ast.Prop:
-		return wording{"proposes to {to} in place of {it}", ": "}
+		return wording{"proposes to {to}, in place of {it}", ": "}
 	}
 	return wordings[m.Act]
 }
 
-// answer is phrase, but for the yes or no that answers a question.
-func answer(t ast.Term, answered *ast.Message) string {
-	truth, ok := t.(*ast.Bool)
-	switch {
-	case !ok || answered == nil || answered.Act != ast.Ask:
-		return phrase(t)
-	case truth.Value:
-		return "yes"
+// answer is phrase for what answers a question.
+func answer(t ast.Term) string {
+	switch t := t.(type) {
+	case *ast.Bool:
+		if t.Value {
+			return "yes"
+		}
+		return "no"
+	case *ast.List:
+		if len(t.Items) == 0 {
+			return "nothing matches"
+		}
+		if !slices.ContainsFunc(t.Items, func(row ast.Term) bool { _, binds := row.(*ast.Map); return !binds }) {
+			return Count(len(t.Items), "result") + ", " + Series(operands(t.Items), "and")
+		}
 	}
-	return "no"
+	if isNone(t) {
+		return "nothing matches"
+	}
+	return phrase(t)
 }
 
 var nouns = map[ast.Act]string{
@@ -118,14 +131,15 @@ var nouns = map[ast.Act]string{
 	ast.Def: "definition", ast.Why: "request for evidence", ast.Sub: "subscription", ast.Unsub: "cancellation",
 }
 
-func antecedent(id ast.ID, answered *ast.Message) string {
+func antecedent(id ast.ID, answered Answered) string {
 	if id == "" {
 		return "a message that it does not name"
 	}
-	if answered != nil && nouns[answered.Act] != "" {
-		return nouns[answered.Act] + " #" + string(id)
+	said := "the " + cmp.Or(nouns[answered.Act], "message") + " #" + string(id)
+	if answered.About != "" {
+		said += " (about " + quote(answered.About) + ")"
 	}
-	return "message #" + string(id)
+	return said
 }
 
 // variables returns those that a question asks for: all but the ones that "all" and "some" bind.
@@ -159,69 +173,4 @@ func quantified(f *ast.Form) *ast.Var {
 	}
 	v, _ := f.Args[0].(*ast.Var)
 	return v
-}
-
-// A clause says one of a message's keys.
-type clause struct {
-	key string
-	say func(ast.Term) string
-}
-
-// clauses are in the order in which they are said.
-var clauses = [...]clause{
-	{ast.KeyGloss, after("meaning ")},
-	{ast.KeyArgs, parameters},
-	{ast.KeyRet, after("giving ")},
-	{ast.KeyURI, after("described at ")},
-	{ast.KeyPart, part},
-	{ast.KeyIf, after("only if ")},
-	{ast.KeyBy, after("due by ")},
-	{ast.KeyEta, after("expecting to finish within ")},
-	{ast.KeyCode, after("with the code ")},
-	{ast.KeyWhy, reason},
-	{ast.KeySrc, after("citing as evidence ")},
-	{ast.KeyDigest, after("bound to the digest ")},
-	{ast.KeyConv, after("in conversation ")},
-	{ast.KeyAt, after("sent ")},
-	{ast.KeySig, func(ast.Term) string { return "with a signature attached" }},
-}
-
-func hasClause(key string) bool {
-	for _, c := range clauses {
-		if c.key == key {
-			return true
-		}
-	}
-	return false
-}
-
-func after(words string) func(ast.Term) string {
-	return func(t ast.Term) string { return words + phrase(t) }
-}
-
-func parameters(t ast.Term) string {
-	if list, ok := t.(*ast.List); ok {
-		return "taking " + cmp.Or(Series(operands(list.Items), "and"), "nothing")
-	}
-	return "taking " + operand(t)
-}
-
-func part(t ast.Term) string {
-	if list, ok := t.(*ast.List); ok && len(list.Items) == 2 {
-		return "as part " + operand(list.Items[0]) + " of " + operand(list.Items[1])
-	}
-	return "as part " + operand(t)
-}
-
-func reason(t ast.Term) string {
-	if f, ok := t.(*ast.Form); ok && f.Head == "ref" {
-		return "because of " + phrase(t)
-	}
-	return "for the reason: " + phrase(t)
-}
-
-func confidence(c *ast.Confidence) string {
-	const digits = 12 // hides the noise of multiplying a binary fraction
-	percent, _ := strconv.ParseFloat(strconv.FormatFloat(100*c.Value, 'g', digits, 64), 64)
-	return "with " + strconv.FormatFloat(percent, 'f', -1, 64) + "% confidence"
 }

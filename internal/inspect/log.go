@@ -17,6 +17,8 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
+const aboutWidth = 80 // code points of a request in the sentence of a reply to it
+
 // A Log is the validator's state with each message's text and citations.
 // Messages are numbered from 1, and 0 is no message.
 type Log struct {
@@ -31,6 +33,8 @@ type Detail struct {
 	Subject string // of a request, the canonical text of its body
 	Cites   []int  // the earlier messages that its (ref …) forms name, in order
 	Because int    // the first of those under its :why
+
+	oneForm bool // Subject is a single form
 }
 
 // A Message is a recorded message in its present state.
@@ -61,7 +65,9 @@ func (l *Log) Replay(m *ast.Message) { l.state.Replay(l.admit(m)) }
 func (l *Log) admit(m *ast.Message) *ast.Message {
 	detail := Detail{Text: l.text(m.Form())}
 	if m.Act.IsRequest() {
-		detail.Subject = l.text(m.Body...)
+		if detail.Subject = l.text(m.Body...); len(m.Body) == 1 {
+			_, detail.oneForm = m.Body[0].(*ast.Form)
+		}
 	}
 	for _, t := range m.Body {
 		detail.Cites = l.appendCited(detail.Cites, m, t)
@@ -115,11 +121,16 @@ func (l *Log) appendCited(cited []int, m *ast.Message, t ast.Term) []int {
 
 // Explain says m, the message that was added last, in English.
 func (l *Log) Explain(m *ast.Message) string {
-	e, ok := l.state.At(l.At(l.Len()).ReplyTo)
-	if !ok {
-		return english.Sentence(m, nil)
+	n := l.At(l.Len()).ReplyTo
+	if n == 0 {
+		return english.Sentence(m, english.Answered{})
 	}
-	return english.Sentence(m, ast.NewMessage(e.Act, e.ID, e.From, e.To))
+	answered := l.At(n)
+	about := answered.Subject
+	if answered.oneForm {
+		about = about[1 : len(about)-1]
+	}
+	return english.Sentence(m, english.Answered{Act: answered.Act, From: answered.From, About: Clip(about, aboutWidth)})
 }
 
 // Unfinished yields the findings that stand if the log ends at now, each with its message.
