@@ -10,10 +10,12 @@ import (
 // A bus keeps the doors of the conversations that it used last, and rebuilds
 // any other by replay. A heavy door is kept past the budget while it is in use
 // now and then, or every send to a long conversation would replay it.
+// Past the ceiling only the one that was used last is.
 const (
-	cacheBudget = 8 << 20  // the estimated bytes of idle doors, for light and for heavy ones
-	heavyDoor   = 64 << 10 // the estimate from which a door is heavy
-	heavyGrace  = 5 * time.Minute
+	cacheBudget  = 8 << 20  // the estimated bytes of idle doors, for light and for heavy ones
+	heavyDoor    = 64 << 10 // the estimate from which a door is heavy
+	heavyGrace   = 5 * time.Minute
+	heavyCeiling = 256 << 20
 )
 
 // A convSlot is a conversation's door and the turn to use it.
@@ -93,6 +95,9 @@ func (c *convCache) leave(slot *convSlot) {
 	slot.queue.weight += slot.weight
 	for c.light.weight > c.budget {
 		c.evict(c.light.oldest())
+	}
+	for c.heavy.weight > heavyCeiling && c.heavy.slots.Len() > 1 {
+		c.evict(c.heavy.oldest())
 	}
 	for c.heavy.weight > c.budget && slot.since.Sub(c.heavy.oldest().since) >= heavyGrace {
 		c.evict(c.heavy.oldest())

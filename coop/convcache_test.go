@@ -31,4 +31,14 @@ func TestCacheIsBoundedAndKeepsLongConversationsInUse(t *testing.T) {
 	if cache.slots["long"] != nil || cache.slots["longer"] == nil {
 		t.Error("of the long conversations, only the idle one should be gone")
 	}
+	for i := range 100 {
+		use(Conv(fmt.Sprint("burst", i)), 1000, heavyCeiling/10)
+	}
+	if kept := cache.heavy.slots.Len(); kept != 10 || cache.slots["burst99"] == nil {
+		t.Errorf("of a burst of long conversations the cache holds %d, want the last 10", kept)
+	}
+	use("vast", 1000, 2*heavyCeiling)
+	if cache.heavy.slots.Len() != 1 || cache.slots["vast"] == nil {
+		t.Error("a conversation above the ceiling should be kept, alone")
+	}
 }
