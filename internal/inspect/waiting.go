@@ -40,7 +40,11 @@ func (w Wait) margin(now time.Time) string {
 	if w.Overdue {
 		return "overdue by " + english.Span(now.Sub(w.Due()))
 	}
-	return "due in " + english.Span(w.Due().Sub(now))
+	margin := "due in " + english.Span(w.Due().Sub(now))
+	if !w.Promised.IsZero() && now.After(w.Promised) {
+		margin += ", " + english.Span(now.Sub(w.Promised)) + " past its eta"
+	}
+	return margin
 }
 
 func (w Wait) involves(agent ast.Name) bool {

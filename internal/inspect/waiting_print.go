@@ -21,7 +21,11 @@ func (r Report) Summary() string {
 	for _, cycle := range r.Cycles {
 		steps := make([]string, len(cycle))
 		for i, link := range cycle {
-			steps[i] = fmt.Sprintf("@%s waits for @%s (#%s)", link.From, link.To, link.ID)
+			request := "#" + string(link.ID)
+			if conv := r.log.At(link.N).Conv; conv != "" { // an id is unique only there
+				request += " " + where(conv)
+			}
+			steps[i] = fmt.Sprintf("@%s waits for @%s (%s)", link.From, link.To, request)
 		}
 		fmt.Fprintf(&out, "cycle: %s\n", strings.Join(steps, ", "))
 	}

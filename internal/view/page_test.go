@@ -110,6 +110,17 @@ func TestPageSaysWhyNothingMoves(t *testing.T) {
 	b.shoot("narrow")
 }
 
+func TestBarsAndCountsFollowWhoOwes(t *testing.T) {
+	b := open(t, "log", `(ask #c.0 @c>* (x:who))
+		(do #a.1 @a>@b (x:job)) (done #c.1 @c>@a ^a.1) (retract #a.2 @a>@b ^a.1 :why late)
+		(tell #a.3 @a>@c (x:up)) (tell #c.2 @c>@a ^a.3 (x:down))
+		(do #a.4 @a>* (x:help)) (ok #b.1 @b>@a ^a.4) (ok #c.3 @c>@a ^a.4)`)
+	b.await(texts("#verdict"), "Waiting. @c waits for anyone on #c.0. 2 open requests; 1 error.")
+	b.await(texts(".lane .name"), "@c @a @b everyone")
+	b.await(`[...document.querySelectorAll(".bar.closed")].map((bar) =>
+		[...document.querySelectorAll(".lifeline")].findLastIndex((line) => line.offsetLeft <= bar.offsetLeft + 3)).join()`, "2")
+}
+
 func TestFiltersAndSearch(t *testing.T) {
 	b := open(t, "log", stuckTeam()+`(ask #x.1 @x>@y (x:up) :conv side) (done #y.1 @y>@x ^x.1)`)
 	b.choose("agent", "ops")
@@ -155,7 +166,7 @@ func TestKeyboardAlone(t *testing.T) {
 		b.await(texts(selectedID)+" + ' ' + document.activeElement.id", step.selected+" "+step.focus)
 	}
 	b.await(`document.querySelector("[role=listbox]").ariaActiveDescendantElement.ariaLabel.split(", due")[0]`,
-		"#coder.1, deadlock: @coder asks @review to carry out ship:approve patch-88")
+		"#coder.1, deadlock: @coder asks @review to carry out “ship:approve patch-88”")
 }
 
 func TestHostileTextStaysTextAndEncodingsAreExact(t *testing.T) {

@@ -69,7 +69,10 @@ class Diagram {
       const first = this.rowOf.get(n), lane = this.laneOf.get(agent);
       if (first !== undefined && lane !== undefined) bars.set(`${n} ${lane}`, { lane, first, last, slot: 0, style });
     };
-    this.shown.forEach((n, row) => add(this.log.messages[n].parent, this.log.messages[n].from, row, "closed request"));
+    this.shown.forEach((n, row) => {
+      const m = this.log.messages[n], agent = this.log.answerer(m);
+      if (agent) add(m.parent, agent, row, "closed request");
+    });
     for (const [agent, waits] of this.owed) { // they all run to the end, so the first of each kind stands for the rest
       const inOrder = waits.filter((w) => this.rowOf.has(w.n)).sort((a, b) => a.n - b.n);
       for (const [tone, [first]] of Map.groupBy(inOrder, (w) => this.log.waitTone(w))) add(first.n, agent, Infinity, "open " + tone);
@@ -187,6 +190,7 @@ class Diagram {
   row(n) {
     const m = this.log.messages[n], index = this.rowOf.get(n) ?? 0, marks = this.log.marks(n);
     const gutter = element("div", "gutter", element("span", "id", "#" + m.id), element("span", "dim", clockTime(m.at)));
+    gutter.title = `#${m.id}${m.conv ? " in " + m.conv : ""}`;
     const row = element("div", "row " + toneOf(m), gutter, this.arrow(m), this.label(m, marks));
     row.id = "row-" + n;
     row.dataset.n = String(n);

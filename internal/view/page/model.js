@@ -42,6 +42,9 @@ const findingTone = (f) => (f.level === "error" ? "bad" : "warn");
 /** @param {string} name */
 const agentName = (name) => (name === EVERYONE ? "everyone" : "@" + name);
 
+/** Who owes an answer: to a broadcast, one will do. @param {Wait} w */
+const owing = (w) => (w.to === EVERYONE ? "anyone" : "@" + w.to);
+
 /** @param {number} n @param {string} noun */
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
@@ -70,6 +73,16 @@ class Log {
   /** @param {Wait} w @returns {Tone} */
   waitTone(w) {
     return w.overdue || this.deadlocked.has(w.n) ? "bad" : "warn";
+  }
+
+  /** The agent that owed, and no longer owes, an answer to the request that m answers or retracts. @param {Message} m */
+  answerer(m) {
+    const request = this.messages[m.parent];
+    if (!request?.request) return undefined;
+    const retracts = m.act === "retract" && m.from === request.from;
+    const agent = retracts ? request.to : m.from;
+    const owed = request.to === agent || (request.to === EVERYONE && agent !== request.from);
+    return owed && !this.waits.get(m.parent)?.some((w) => w.to === agent) ? agent : undefined;
   }
 
   /** Changes whenever anything does but the ages of requests. */

@@ -13,18 +13,18 @@ class Panels {
 
   /** Why nothing moves, in a line. @returns {[Tone, string, string]} */
   verdict() {
-    const { messages, standing: { open, cycles, failures, findings } } = this.log;
-    const overdue = open.filter((w) => w.overdue).length;
+    const { messages, waits, standing: { open, cycles, failures, findings } } = this.log;
+    const overdue = [...waits.values()].filter(([w]) => w.overdue).length;
     const errors = findings.filter((f) => f.level === "error").length;
     const tally = [
-      open.length > 0 && count(open.length, "open request") + (overdue > 0 ? `, ${overdue} overdue` : ""),
+      open.length > 0 && count(waits.size, "open request") + (overdue > 0 ? `, ${overdue} overdue` : ""),
       failures.length > 0 && count(failures.length, "failure"),
       errors > 0 && count(errors, "error"),
     ].filter(Boolean).join("; ") + ".";
     if (cycles.length > 0) return ["bad", "Deadlock.", `${this.circle(cycles[0])}. ${tally}`];
     if (open.length > 0) {
       const [w] = open, m = messages[w.n];
-      return [overdue > 0 ? "bad" : "warn", overdue > 0 ? "Overdue." : "Waiting.", `@${m.from} waits for ${agentName(w.to)} on #${m.id}. ${tally}`];
+      return [overdue > 0 ? "bad" : "warn", overdue > 0 ? "Overdue." : "Waiting.", `@${m.from} waits for ${owing(w)} on #${m.id}. ${tally}`];
     }
     if (failures.length > 0 || errors > 0) return ["warn", "Nothing is open.", tally];
     if (messages.length === 0) return ["plain", "No messages yet.", ""];
@@ -106,7 +106,7 @@ class Panels {
   waitCard(w) {
     const m = this.log.messages[w.n];
     const tone = this.log.waitTone(w);
-    const who = element("strong", "", `@${m.from} waits for ${agentName(w.to)}`);
+    const who = element("strong", "", `@${m.from} waits for ${owing(w)}`);
     return this.card(w.n, tone, [who, tag(w.state, tone)], [`${m.act} #${m.id}`, w.timing].filter(Boolean).join(" · "));
   }
 
