@@ -6,12 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect"
 	"github.com/aicl-go/aicl/validate"
@@ -60,6 +64,9 @@ func (r logReader) read(c *cli.Context, name string) error {
 	if isStored(c) {
 		return r.readStored(c, name)
 	}
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && name != stdinArgument && !strings.ContainsAny(name, `./\`) && natsstore.Exists(defaultDir) {
+		return fmt.Errorf("there is no file %s; for a stored conversation, add --dir %s", diag.Printable(name), defaultDir)
+	}
 	return eachInput(c, []string{name}, r.out, r.readFile)
 }
 
@@ -68,7 +75,7 @@ func (r logReader) readStored(c *cli.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{existing: true})
+	bus, closeBus, err := openBus(c, busRequest{use: readsFolder})
 	if err != nil {
 		return err
 	}

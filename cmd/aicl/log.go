@@ -47,7 +47,7 @@ func checkLogCall(c *cli.Context) error {
 	case c.Int("after") < 0:
 		return usagef("--after is 0 or more, not %d", c.Int("after"))
 	case c.Bool("follow") && !c.IsSet("relay") && !c.IsSet("nats"):
-		return usagef("--follow needs --relay or --nats: nobody could write to a folder while it is followed")
+		return usagef("--follow needs --relay or --nats; a folder is read only as it stands")
 	case err == nil && c.NArg() == 1:
 		_, err = convName(c.Args().First())
 	}
@@ -58,7 +58,11 @@ func runLog(c *cli.Context) error {
 	if err := checkLogCall(c); err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{existing: true})
+	request := busRequest{use: readsFolder}
+	if c.Bool("delete") {
+		request.use = deletesFromIt
+	}
+	bus, closeBus, err := openBus(c, request)
 	if err != nil {
 		return err
 	}

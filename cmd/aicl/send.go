@@ -131,7 +131,7 @@ func runSend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: door.Known, Keys: door.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{use: addsToFolder, door: coop.BusOptions{Known: door.Known, Keys: door.Keys}})
 	if err != nil {
 		return err
 	}

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -64,8 +62,8 @@ func tokenFlag() cli.Flag {
 // A busRequest says what a command wants of its bus.
 type busRequest struct {
 	door     coop.BusOptions // a relay has its own
-	existing bool            // a folder that is not there is an error, and is not made
-	relayURL string          // where this process serves the folder, for another that finds it in use
+	use      folderUse
+	relayURL string // where this process serves the folder, for another that finds it in use
 }
 
 // openBus opens the bus that the flags of busFlags or storeFlags name. Call
@@ -81,20 +79,23 @@ func openBus(c *cli.Context, request busRequest) (bus coop.Bus, closeBus func(),
 		}
 		return client, client.Close, nil
 	}
-	var store *natsstore.Store
-	if c.IsSet("nats") {
-		store, err = natsstore.Connect(c.Context, c.String("nats"), clusterOptions(c))
-	} else {
-		store, err = openFolder(c, request)
+	if !c.IsSet("nats") {
+		return openFolder(c, request)
 	}
+	store, err := natsstore.Connect(c.Context, c.String("nats"), clusterOptions(c))
 	if err != nil {
 		return nil, nil, err
 	}
+	bus, closeBus = busOn(c, store, request)
+	return bus, closeBus, nil
+}
+
+func busOn(c *cli.Context, store *natsstore.Store, request busRequest) (bus coop.Bus, closeBus func()) {
 	return coop.NewBus(store, request.door), func() {
 		if err := store.Close(); err != nil {
 			warningLog(c).Warn("closing the store", "error", err)
 		}
-	}, nil
+	}
 }
 
 func checkStoreFlags(c *cli.Context) error {
@@ -131,31 +132,6 @@ func clusterOptions(c *cli.Context) natsstore.ClusterOptions {
 		CertFile: c.String("tlscert"), KeyFile: c.String("tlskey"), CAFile: c.String("tlsca"), TLSFirst: c.Bool("tlsfirst"),
 		Replicas: c.Int("replicas"),
 	}
-}
-
-func openFolder(c *cli.Context, request busRequest) (*natsstore.Store, error) {
-	dir := c.String("dir")
-	if _, err := os.Stat(dir); request.existing && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no folder %s; name the store with --dir, --nats or --relay", dir)
-	}
-	opts := natsstore.FolderOptions{Holder: "aicl " + c.Command.Name, Logger: warningLog(c)}
-	if request.relayURL != "" {
-		opts.Holder += " at " + request.relayURL
-	}
-	if c.String("sync") == syncInterval {
-		opts.SyncInterval = syncEvery
-	}
-	store, err := natsstore.Open(c.Context, dir, opts)
-	inUse, ok := errors.AsType[*natsstore.InUseError](err)
-	if !ok {
-		return store, err
-	}
-	mend := "wait for it to end, or name another with --dir; processes share conversations through `aicl relay`"
-	if _, rest, serving := strings.Cut(inUse.Holder, " at "); serving && slices.Contains(flagNames(c.Command), "relay") {
-		url, _, _ := strings.Cut(rest, " ")
-		mend = "go through it with --relay " + url
-	}
-	return nil, fmt.Errorf("%w; %s", err, mend)
 }
 
 func dialRelay(c *cli.Context) (*relay.Client, error) {

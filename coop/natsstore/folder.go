@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/aicl-go/aicl/diag"
 )
@@ -35,6 +37,14 @@ type InUseError struct {
 // Error names the folder and its holder.
 func (e *InUseError) Error() string {
 	return fmt.Sprintf("the folder %s is in use by %s", e.Dir, cmp.Or(e.Holder, "another process"))
+}
+
+// Exists reports whether dir holds a store, or the start of one. It changes nothing.
+func Exists(dir string) bool {
+	return slices.ContainsFunc([]string{formatFile, server.JetStreamStoreDir}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil || errors.Is(err, fs.ErrPermission) // for Open to report
+	})
 }
 
 type folder struct {

@@ -77,14 +77,19 @@ func Dial(ctx context.Context, address string, opts ClientOptions) (*Client, err
 		IdleConnTimeout:       idleTimeout / 2,
 		MaxIdleConnsPerHost:   64,
 	}
+	return connect(ctx, strings.TrimRight(u.String(), "/"), "the relay at "+u.Redacted(), transport, dialPatience, opts)
+}
+
+// connect returns a client once the other end has answered, for which it waits as long as patience.
+func connect(ctx context.Context, base, where string, transport *http.Transport, patience time.Duration, opts ClientOptions) (*Client, error) {
 	opts.Patience = cmp.Or(opts.Patience, defaultPatience)
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	c := &Client{base: strings.TrimRight(u.String(), "/"), where: "the relay at " + u.Redacted(), opts: opts, web: &http.Client{
+	c := &Client{base: base, where: where, opts: opts, web: &http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	var page pageBody
-	if err := c.retry(ctx, dialPatience, func() error { return c.call(ctx, http.MethodGet, "/c/_health", nil, &page) }); err != nil {
+	if err := c.retry(ctx, patience, func() error { return c.call(ctx, http.MethodGet, "/c/_health", nil, &page) }); err != nil {
 		c.Close()
 		return nil, err
 	}
