@@ -40,6 +40,8 @@ func TestSentences(t *testing.T) {
 			`@a tells @b that it could not handle the message #b.1, with the code limit, because of #c.2.`},
 		{`(clar #a.1 @a>@b ^b.1 (amb bank [river money]))`, ast.Do,
 			`@a asks @b to clarify the request #b.1: bank could mean either river or money.`},
+		{`(tell #a.1 @a>@b (coop:plan [(coop:task t1 draw :in {prompt (nl und "a fox")})]))`, 0,
+			`@a tells @b: the plan is (task t1 of skill draw (in: prompt is "a fox")).`},
 		{`(done #a.1 @a>@b)`, 0,
 			`@a tells @b that it has finished a message that it does not name.`},
 		{`(prop #a.1 @a>@b ^b.1 (meet) (eat) :sig (ed25519 "x"))`, ast.Prop,

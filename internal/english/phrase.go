@@ -92,7 +92,7 @@ func operand(t ast.Term) string {
 	if _, ok := t.(ast.Atom); ok {
 		return phrase(t)
 	}
-	if f, ok := t.(*ast.Form); ok && len(f.Keys) == 0 && f.Conf == nil && (len(f.Args) == 0 || isEnglish(f) || isCitation(f) || !hasWords(f)) {
+	if f, ok := t.(*ast.Form); ok && len(f.Keys) == 0 && f.Conf == nil && (len(f.Args) == 0 || isPlainText(f) || isCitation(f) || !hasWords(f)) {
 		return phrase(t)
 	}
 	return "(" + phrase(t) + ")"
@@ -127,12 +127,13 @@ func quote(words string) string { return "“" + words + "”" }
 
 func isCitation(f *ast.Form) bool { return f.Head == "ref" && len(f.Args) == 1 }
 
-func isEnglish(f *ast.Form) bool {
+// isPlainText reports whether f is free text whose language goes without saying: English, or undetermined.
+func isPlainText(f *ast.Form) bool {
 	if f.Head != "nl" || len(f.Args) != 2 {
 		return false
 	}
 	language, ok := f.Args[0].(*ast.Symbol)
-	return ok && language.Name == "en"
+	return ok && (language.Name == "en" || language.Name == "und")
 }
 
 func form(f *ast.Form) string {
@@ -153,7 +154,7 @@ func form(f *ast.Form) string {
 // application says a form's head and arguments.
 func application(f *ast.Form) string {
 	switch {
-	case isEnglish(f):
+	case isPlainText(f):
 		return operand(f.Args[1])
 	case isJunction(f):
 		return Series(operands(f.Args), f.Head)
@@ -165,6 +166,10 @@ func application(f *ast.Form) string {
 		return quote(strings.Join(words, " "))
 	case timeIdioms[f.Head] != "" && slices.ContainsFunc(f.Args, isTime):
 		return fill(timeIdioms[f.Head], operands(f.Args)...)
+	case f.Head == "coop:plan":
+		if tasks, ok := f.Args[0].(*ast.List); ok && len(tasks.Items) > 0 {
+			return fill(idioms[f.Head].text, Series(operands(tasks.Items), "and"))
+		}
 	case choiceIdioms[f.Head] != "":
 		if choices, ok := f.Args[1].(*ast.List); ok && len(choices.Items) > 1 {
 			return fill(choiceIdioms[f.Head], operand(f.Args[0]), Series(operands(choices.Items), "or"))
