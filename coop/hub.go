@@ -92,8 +92,9 @@ func (h *Hub) role(own []Capability) role {
 		},
 		decide: func(_ context.Context, c *Conversation, p phase) decision {
 			offers := slices.Concat(c.offers, *announced.Load())
-			leaving, until := offers.inHandover(c.now)
-			return hubState{Hub: h, c: c, phase: p, known: slices.Concat(own, offers.capabilities(), leaving), knownUntil: until}.decide()
+			state := hubState{Hub: h, c: c, phase: p, known: slices.Concat(own, offers.capabilities())}
+			state.awaited, state.awaitedUntil = offers.inHandover(c.now)
+			return state.decide()
 		},
 	}
 }

@@ -14,10 +14,12 @@ import (
 // waits for nothing, so recovery after a crash is an ordinary decision.
 type hubState struct {
 	*Hub
-	c          *Conversation
-	known      []Capability // the preferred first
-	knownUntil time.Time    // when one of them ceases to serve, if one will
-	phase      phase
+	c     *Conversation
+	known []Capability // the preferred first
+	phase phase
+
+	awaited      []Capability // withdrawn so lately that they may come back
+	awaitedUntil time.Time    // when the first of those is given up
 }
 
 func (h hubState) decide() (d decision) {
@@ -76,7 +78,7 @@ func (h hubState) pursue(d *decision, a *attempt) {
 	default:
 		h.delegate(d, a, clock)
 	}
-	d.wakeAfter(sooner(clock.end(), h.knownUntil))
+	d.wakeAfter(sooner(clock.end(), h.awaitedUntil))
 	for _, do := range a.running {
 		by, _ := do.Deadline()
 		d.wakeAfter(by)
@@ -153,8 +155,8 @@ func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 
 // isStranded reports whether s was sent to an agent that has left without an answer.
 func (h hubState) isStranded(s *step) bool {
-	return s.do != nil && len(s.do.replies) == 0 &&
-		!slices.ContainsFunc(h.known, func(c Capability) bool { return c.Agent == s.do.To })
+	isItsAgents := func(c Capability) bool { return c.Agent == s.do.To }
+	return s.do != nil && len(s.do.replies) == 0 && !slices.ContainsFunc(h.known, isItsAgents) && !slices.ContainsFunc(h.awaited, isItsAgents)
 }
 
 func unserved(skill Skill) *Failure {
@@ -184,7 +186,7 @@ func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
 
 // plan has the goal planned before it is taken on, so that it can still be refused.
 func (h hubState) plan(d *decision, a *attempt, goal Goal) {
-	request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(h.known), Conv: h.c.name, Message: a.goal.Message}
+	request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(slices.Concat(h.known, h.awaited)), Conv: h.c.name, Message: a.goal.Message}
 	switch result := a.goal.result; {
 	case result == nil && h.phase == serving:
 		for earlier := a.goal.earlier; earlier != nil && request.Earlier == nil; earlier = earlier.earlier {
@@ -228,8 +230,11 @@ func (h hubState) delegate(d *decision, a *attempt, clock goalClock) {
 		if !s.isReady() || len(orders) == h.messagesLeft(a) {
 			continue
 		}
-		i := slices.IndexFunc(h.known, func(c Capability) bool { return c.Skill == s.Skill && c.Agent != h.c.self })
-		if i < 0 {
+		fits := func(c Capability) bool { return c.Skill == s.Skill && c.Agent != h.c.self }
+		i := slices.IndexFunc(h.known, fits)
+		if i < 0 && slices.ContainsFunc(h.awaited, fits) {
+			continue
+		} else if i < 0 {
 			h.abandon(d, a, unserved(s.Skill))
 			return
 		}

@@ -5,7 +5,9 @@ package coop_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -46,6 +48,30 @@ func TestTwoAgentsThatDelegateToEachOtherForEver(t *testing.T) {
 		if n := strings.Count(r.transcript(), "\n"); n > 70 {
 			r.Errorf("they exchanged %d messages", n)
 		}
+	})
+}
+
+func TestTwoSpecialistsThatDelegateToEachOtherForEver(t *testing.T) {
+	inRig(t, func(r *rig) {
+		var sent atomic.Int32
+		for self, other := range map[ast.Name]ast.Name{"a": "b", "b": "a"} {
+			s := r.worker("chore", func(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
+				do := ast.NewMessage(ast.Do, ast.ID(fmt.Sprint("pass.", sent.Add(1))), self, other, job.Task.Form())
+				receipt := must(job.Bus.Send(ctx, job.Conv, do))
+				for entry, err := range job.Bus.Follow(ctx, job.Conv, receipt.N) {
+					if err != nil || (entry.Message.ReplyTo == do.ID && entry.Message.Act == ast.Fail) {
+						break
+					}
+				}
+				return coop.Artifact{}, coop.Failf(ast.FailLimit, "so did the other")
+			})
+			s.Name, s.MaxMessages = self, 20
+			r.start(s)
+		}
+		r.say("(do #user.1 @user>@a (coop:task t1 chore))")
+		r.isClean()
+		r.holds(1, ":code limit :why (coop:limit messages 20)")
+		r.holds(0, ":code timeout")
 	})
 }
 

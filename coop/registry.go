@@ -14,8 +14,8 @@ import (
 // AgentsConv is the conversation in which specialists announce their capabilities.
 const AgentsConv Conv = "_agents"
 
-// handoverTime is how long a withdrawn capability still serves for want of
-// another, so that a standby or a restart can take its agent's place.
+// handoverTime is how long a hub waits for a withdrawn capability to come back,
+// as it does when a standby or a restart takes its agent's place.
 const handoverTime = 5 * time.Second
 
 // A registry is a fold over the tells in which agents announce themselves, the
@@ -72,7 +72,7 @@ func (r registry) capabilities() (standing []Capability) {
 	return standing
 }
 
-// inHandover returns the withdrawn capabilities that still serve, and when the first of them ceases to.
+// inHandover returns the withdrawn capabilities that are still waited for, and when the first such wait ends.
 func (r registry) inHandover(now time.Time) (capabilities []Capability, until time.Time) {
 	for _, o := range r {
 		if o.withdrawn && !now.After(o.until) {

@@ -33,11 +33,10 @@ func TestNobodyWaitsLongForAWorkerThatStopped(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.start(r.hub("(coop:task t1 far)"))
 		r.hire("w")()
-		stopped, p := time.Now(), r.ask()
+		p := r.ask()
+		time.Sleep(6 * time.Second)
+		r.holds(1, "(fail #hub")
 		r.ends(p, "unsupported: far is unknown")
-		if waited := p.Status().Tasks[0].Ended.Sub(stopped); waited > 6*time.Second {
-			r.Errorf("the task waited for %v", waited)
-		}
 		r.ends(r.ask(), "far is unknown")
 		r.holds(1, "(no #hub")
 	})
@@ -51,6 +50,8 @@ func TestATaskThatAStoppingWorkerLeftUnansweredFailsSoon(t *testing.T) {
 		stop, p := r.serve(&line{Bus: r.bus}, worker), r.ask()
 		time.Sleep(time.Second)
 		stop()
+		time.Sleep(6 * time.Second)
+		r.holds(1, "(fail #hub")
 		r.ends(p, "unsupported: far is unknown")
 	})
 }
@@ -62,7 +63,7 @@ func TestAGoalOutlastsARestartOfItsWorker(t *testing.T) {
 			time.Sleep(10500 * time.Millisecond)
 			stop()
 			time.Sleep(3 * time.Second)
-			r.hire("w")
+			r.hire("successor")
 		},
 		"in a task, slow": func(r *rig, stop func()) { time.Sleep(time.Second); stop(); time.Sleep(time.Minute); r.hire("w") },
 	} {
