@@ -109,8 +109,11 @@ func (c *planCheck) inputs(task Task, known []string) {
 	})
 	log, do := validate.New(validate.Options{Known: known}), ast.NewMessage(ast.Do, "hub.1", "hub", "specialist", asSent.Form())
 	for _, head := range log.Unresolved(do) {
-		c.report(validate.UnresolvedTerm, task.Pos, "use a list, a map or a string, or a head with a prefix, such as app:"+diag.Shorten(head),
-			"task %s has the head %s among its inputs, which no agent knows", task.ID, diag.Shorten(head))
+		help := "use a list, a map or a string, or a head with a prefix, such as app:" + diag.Shorten(head)
+		if "coop:"+head == headFrom {
+			help = "did you mean " + headFrom + "?"
+		}
+		c.report(validate.UnresolvedTerm, task.Pos, help, "task %s has the head %s among its inputs, which no agent knows", task.ID, diag.Shorten(head))
 	}
 	for _, d := range log.Try(do).Findings {
 		if d.Code == validate.UnresolvedTerm {

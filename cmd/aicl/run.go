@@ -119,7 +119,7 @@ func runTeam(c *cli.Context) error {
 	}
 	defer closeBus()
 	if !shared {
-		bus = team.Confine(bus, errand.Conv)
+		bus, errand.Alone = team.Confine(bus, errand.Conv), true
 	}
 
 	// The work goes on when the transcript's reader has gone, as after "| head".
@@ -134,6 +134,7 @@ func runTeam(c *cli.Context) error {
 			sayf(c, "conversation %s", diag.Printable(string(errand.Conv)))
 		}
 	}
+	errand.Awaiting = func() { sayf(c, "finishing another goal that is open in this conversation; Ctrl-C leaves it") }
 	errand.Watch = func(entry coop.Entry, status coop.Status) {
 		if printing == nil {
 			_, printing = io.WriteString(c.App.Writer, entry.Text+"\n")

@@ -1,11 +1,15 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // retractTime is how long an errand that is given up waits for the hub to retract its tasks.
@@ -19,8 +23,14 @@ type Errand struct {
 	Goal      coop.Goal
 	Retry     bool // open the goal again if it failed
 
+	// Alone says that no other process will carry on with the conversation. The
+	// hub takes up the goals that were left open there, so Run waits for those too.
+	Alone bool
+
 	// Opened is called once the goal is sent or found.
 	Opened func(resumed bool)
+	// Awaiting is called if the goal is closed and Run waits for others.
+	Awaiting func()
 	// Watch is called with each message of the conversation, and the goal's state by then or later.
 	Watch func(coop.Entry, coop.Status)
 }
@@ -42,12 +52,17 @@ func (e Errand) Run(ctx context.Context, bus coop.Bus) (coop.Status, error) {
 	e.Opened(pursuit.Resumed())
 
 	serving, stop := Start(steady, bus, e.Hub)
+	log := validate.New(validate.Options{})
+	watch := func(entry coop.Entry) {
+		log.Replay(entry.Message)
+		e.Watch(entry, pursuit.Status())
+	}
 	follow := func(ctx context.Context) error {
 		for entry, err := range pursuit.Follow(ctx) {
 			if err != nil {
 				return err
 			}
-			e.Watch(entry, pursuit.Status())
+			watch(entry)
 		}
 		return nil
 	}
@@ -61,11 +76,36 @@ func (e Errand) Run(ctx context.Context, bus coop.Bus) (coop.Status, error) {
 		if err != nil && steady.Err() != nil {
 			err = errors.New("gave up waiting for the goal and its tasks to be retracted")
 		}
+	} else if err == nil && e.Alone {
+		if err = e.awaitOthers(wanted, bus, log, watch); ctx.Err() != nil {
+			err = nil // they stay open, as they were found
+		}
 	}
 	if broke := stop(); broke != nil && err != nil {
 		err = broke
 	}
 	return pursuit.Status(), err
+}
+
+// awaitOthers passes watch the messages after those in log, until the hub has nothing open.
+func (e Errand) awaitOthers(ctx context.Context, bus coop.Bus, log *validate.Log, watch func(coop.Entry)) error {
+	hub := cmp.Or(e.Hub.Name, coop.DefaultHub)
+	busy := func() bool {
+		return slices.ContainsFunc(log.Open(), func(r validate.Request) bool { return r.Act == ast.Do && (r.To == hub || r.From == hub) })
+	}
+	if !busy() {
+		return nil
+	}
+	e.Awaiting()
+	for entry, err := range bus.Follow(ctx, e.Conv, log.Len()) {
+		if err != nil {
+			return err
+		}
+		if watch(entry); !busy() {
+			break
+		}
+	}
+	return nil
 }
 
 // outlast returns a context that ends so long after ctx does.

@@ -24,6 +24,8 @@ type parser struct {
 	reader *codec.Reader
 	faults diag.List
 	first  map[string]ast.Pos // where each thing that may stand only once stood
+
+	catchAll *ast.Form // the first recipe that fits every goal
 }
 
 func parse(source []byte, file, dir string, known []string) (*Team, error) {
@@ -128,6 +130,14 @@ func (p *parser) recipe(form *ast.Form) {
 	f := p.fields(form, 0, "match", "plan")
 	f.need("plan", "add :plan (coop:plan [(coop:task t1 SKILL :in {prompt $goal})])")
 	recipe := coop.Recipe{Match: f.strings("match", `write :match ["page"], or leave :match out to match every goal`)}
+	if p.catchAll != nil {
+		p.faults = append(p.faults, diag.Diagnostic{
+			Level: diag.Warning, Code: CodeTeam, Text: "this recipe is never used", Help: "put it before that one", Place: diag.Place{Pos: form.Pos},
+			Related: []diag.Note{{Place: diag.Place{Pos: p.catchAll.Pos}, Text: "this one fits every goal"}},
+		})
+	} else if !f.given("match") || slices.Contains(recipe.Match, "") {
+		p.catchAll = form
+	}
 	if term := form.Keys.Get("plan"); term != nil {
 		var err error
 		recipe.Plan, err = coop.ParsePlan(term)

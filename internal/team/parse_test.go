@@ -70,6 +70,18 @@ func TestAWrongTeamIsReportedWhole(t *testing.T) {
 	}
 }
 
+func TestSlipsInRecipesAreNamed(t *testing.T) {
+	const agent, plan = `(agent a :skills [s] :run ["go"])`, ":plan (coop:plan [(coop:task t1 s)])"
+	team, err := parse([]byte(agent+"(recipe :match [a] "+plan+") (recipe "+plan+")\n(recipe :match [b] "+plan+")"), "team.aicl", t.TempDir(), nil)
+	if err != nil || len(team.Warnings) != 1 || team.Warnings[0].Place.Pos.Line != 2 {
+		t.Errorf("a recipe that is never used: got %+v, %v", team, err)
+	}
+	_, err = parse([]byte(agent+"(recipe :plan (coop:plan [(coop:task t1 s) (coop:task t2 s :in {x (from t1)})]))"), "team.aicl", t.TempDir(), nil)
+	if faults, _ := errors.AsType[diag.List](err); len(faults) != 1 || faults[0].Help != "did you mean coop:from?" {
+		t.Errorf("(from t1): got %v", err)
+	}
+}
+
 func FuzzTeamFile(f *testing.F) {
 	for _, seed := range []string{
 		goodTeam, badTeam, "", "(agent", `(agent @a :skills [] :run [] :run [1]) (hub :keys 3) (hub) (planner) ~0.5 "x"`,

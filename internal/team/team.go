@@ -31,7 +31,7 @@ type Team struct {
 	Limits     coop.Limits
 	ModelCalls int // 0 if there is no limit
 
-	// Warnings name the skills that recipes use and only an outside worker could have.
+	// Warnings name the recipes that are never used, and the skills that only an outside worker could have.
 	Warnings diag.List
 }
 
