@@ -46,9 +46,9 @@ func (r *registry) note(m *ast.Message) {
 	}
 	if len(told) > 0 {
 		_, whole := m.Body[0].(*ast.List)
-		*r = append(told, slices.DeleteFunc(slices.Clone(*r), func(o offer) bool {
+		*r = slices.Concat(told, slices.DeleteFunc(slices.Clone(*r), func(o offer) bool {
 			return o.Agent == m.From && (whole || slices.ContainsFunc(told, func(t offer) bool { return t.Skill == o.Skill }))
-		})...)
+		}))
 	}
 }
 
