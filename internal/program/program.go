@@ -4,6 +4,7 @@ package program
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,7 +88,8 @@ func (p Program) Work(ctx context.Context, job *coop.Job) (coop.Artifact, error)
 	}
 	reply, err := parseReply(stdout)
 	if err != nil {
-		return coop.Artifact{}, p.failure(ast.FailParse, stderr, "%v", err)
+		_, quotable := parseReply(masked(stdout))
+		return coop.Artifact{}, p.failure(ast.FailParse, stderr, "%v", cmp.Or(quotable, err))
 	}
 	artifact, err := reply.artifact(ctx, job, folders.work)
 	if errors.Is(err, errNoFile) {
@@ -103,7 +105,7 @@ func (p Program) run(ctx context.Context, request []byte) (stdout, stderr []byte
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	out, errOut := &capture{keep: MaxOutputBytes, flooded: stop}, &capture{keep: QuotedBytes, flooded: stop}
+	out, errOut := &capture{keep: MaxOutputBytes, flooded: stop}, &capture{keep: maxSecretBytes + QuotedBytes, flooded: stop}
 	cmd := exec.CommandContext(ctx, path, p.Args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, bytes.NewReader(request), out, errOut
 	err = procgroup.Run(cmd)
@@ -130,7 +132,9 @@ func (p Program) reportOverdue(job *coop.Job, stderr []byte) {
 	}
 }
 
-func quoted(stderr []byte) string { return strings.TrimSpace(strings.ToValidUTF8(string(stderr), "")) }
+func quoted(stderr []byte) string {
+	return strings.TrimSpace(strings.ToValidUTF8(string(maskedEnd(stderr)), ""))
+}
 
 func (p Program) failure(code ast.FailCode, stderr []byte, format string, args ...any) error {
 	text := diag.Shorten(filepath.Base(p.Args[0])) + " " + fmt.Sprintf(format, args...)

@@ -151,3 +151,16 @@ func TestAFileURIIsNeverOpened(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFailureQuotesNoKey(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "sk-QQQQQQQQQQQQQQQQQQQQ")
+	for _, script := range []string{
+		`set -x; false "Authorization: Bearer $OPENAI_API_KEY"`,
+		`echo "$OPENAI_API_KEY"`,
+		`printf '%s%2040s' "$OPENAI_API_KEY" end >&2; exit 1`, // the quotation starts inside it
+	} {
+		if _, _, err := work(t, script, ""); err == nil || strings.Contains(err.Error(), "Q") || !strings.Contains(err.Error(), "****") {
+			t.Errorf("%s: got %.200v", script, err)
+		}
+	}
+}
