@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/urfave/cli/v2"
@@ -23,6 +24,9 @@ import (
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )
+
+// mcpGrace is how much longer than --wait the last calls may take once the input has ended.
+const mcpGrace = 10 * time.Second
 
 func mcpCommand() *cli.Command {
 	return &cli.Command{
@@ -128,11 +132,12 @@ func serveMCP(ctx context.Context, c *cli.Context, opts mcpserver.Options) error
 	if in, ok := c.App.Reader.(*os.File); ok && isTerminal(in) {
 		sayf(c, "aicl mcp is waiting for an MCP client on standard input; Ctrl-D ends it")
 	}
-	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(c.App.Reader), Writer: keptOpen{c.App.Writer}})
+	pipes := &mcp.IOTransport{Reader: io.NopCloser(c.App.Reader), Writer: keptOpen{c.App.Writer}}
+	err = server.Run(ctx, mcpserver.Draining(pipes, opts.Wait+mcpGrace))
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
-	return fmt.Errorf("the MCP session broke off: %w", err)
+	return fmt.Errorf("the MCP session, of one JSON-RPC message to a line, broke off: %w", err)
 }
 
 type keptOpen struct{ io.Writer }

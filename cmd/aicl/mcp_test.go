@@ -142,3 +142,16 @@ func TestMCPThroughARelay(t *testing.T) {
 	ann.end()
 	bob.end()
 }
+
+func TestMCPAnswersRequestsThatArePipedIn(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "aicl", "mcp", "--wait=600", "--team", writeModelTeam(t, modeltest.Says(`(Z (coop:artifact a1 :type text :content "pond"))`)...))
+	cmd.Env = append(os.Environ(), "OPENAI_API_KEY=", "AICL_MODEL_API_KEY=", "GORACE=atexit_sleep_ms=0")
+	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"aicl_send","arguments":{"message":"(do >hub (coop:goal (nl en \"a haiku\")))"}}}
+{"jsonrpc":"2.0","id":3,"method":"no/such"}`)
+	out, err := cmd.Output()
+	if err != nil || bytes.Count(out, []byte("\n")) != 3 || !bytes.Contains(out, []byte("(done #hub.")) {
+		t.Errorf("%v, after:\n%s", err, out)
+	}
+}

@@ -80,7 +80,7 @@ func New(ctx context.Context, opts Options) (*mcp.Server, error) {
 		"It waits up to %g seconds for answers. Call it without a message to wait for more. A message that breaks a rule is not sent, and the result says how to mend it.",
 		opts.Name, goalExample, opts.Wait.Seconds()))
 	addTool(out, "aicl_transcript", readOnly, s.transcript, "Returns the whole conversation, a message to a line, also what other agents said to each other.")
-	addTool(out, "aicl_check", readOnly, s.check, "Validates the conversation, or the given text, and lists errors, warnings and open requests. It sends nothing.")
+	addTool(out, "aicl_check", readOnly, s.check, "Validates the conversation, or the given whole messages (not drafts), and lists errors, warnings and open requests. It sends nothing.")
 	return out, nil
 }
 
