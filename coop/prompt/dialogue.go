@@ -18,7 +18,7 @@ func dialogue() []*ast.Message {
 }
 
 func (s Style) example() string {
-	text, style := []byte("Example, where you are b:"), codec.Style{Dense: s != Readable}
+	text, style := []byte("Example, where you are b and were given the heads temp, print, price:"), codec.Style{Dense: s != Readable}
 	for _, m := range dialogue() {
 		// The encoders' errors need no check here: a test reads the example back.
 		if text = append(text, '\n'); s == Drafts && m.From == "b" {

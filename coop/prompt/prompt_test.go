@@ -57,7 +57,8 @@ func TestPromptsHoldTheTables(t *testing.T) {
 
 func TestExamplesAreACleanConversation(t *testing.T) {
 	for _, style := range styles {
-		conversation := validate.New(validate.Options{Known: []string{"temp", "print", "price"}})
+		given := regexp.MustCompile(`given the heads (.*):`).FindStringSubmatch(prompt.System(style, nil))[1]
+		conversation := validate.New(validate.Options{Known: strings.Split(given, ", ")})
 		for line := range strings.Lines(prompt.System(style, nil)) {
 			if !strings.HasPrefix(line, "(") {
 				continue
@@ -84,6 +85,38 @@ func TestTheListOfTermsParses(t *testing.T) {
 		terms := regexp.MustCompile(`Terms: (.*) \(confidence\)`).FindStringSubmatch(prompt.System(style, nil))
 		if _, err := codec.ParseTerm("(x " + terms[1] + ")"); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+func TestPromptsSayHowToAnswerEveryRequest(t *testing.T) {
+	rules := regexp.MustCompile(`(?m)^Answer .*`).FindString(prompt.System(prompt.Readable, nil))
+	for _, act := range ast.Acts() {
+		if act.IsRequest() && !regexp.MustCompile(`\b`+act.String()+`(, \w+)?( and \w+)? with `).MatchString(rules) {
+			t.Errorf("nothing on %s in: %s", act, rules)
+		}
+	}
+}
+
+func TestTheDefinitionThatIsTaughtIsValid(t *testing.T) {
+	for _, style := range styles {
+		taught := regexp.MustCompile(`defined first: (.*)\.`).FindStringSubmatch(prompt.System(style, nil))[1]
+		drafts, err := codec.ParseDrafts("(" + taught + ")")
+		if err != nil {
+			t.Fatal(err)
+		}
+		place := draft.Place{Log: validate.New(validate.Options{}), Speaker: "b", Participants: []ast.Name{"a"}}
+		if m, err := place.Expand(drafts[0]); err != nil || len(place.Log.Add(m)) > 0 {
+			t.Errorf("%s is not valid: %v", taught, err)
+		}
+	}
+}
+
+func TestACorrectionOffersNoFlag(t *testing.T) {
+	for _, head := range []string{"rent", "prise"} {
+		findings := validate.New(validate.Options{Known: []string{"price"}}).Add(ast.NewMessage(ast.Tell, "a.1", "a", "b", ast.NewForm(head)))
+		if text := prompt.Correction(findings); !strings.Contains(text, "define it") || strings.Contains(text, "--") {
+			t.Error(text)
 		}
 	}
 }

@@ -67,8 +67,8 @@ func Correction(err error) string {
 		if at := d.Place.Excerpt; at.Marked != "" {
 			line += fmt.Sprintf(", in `%s`", strings.TrimSpace(at.Before+at.Marked+at.After))
 		}
-		if d.Help != "" {
-			line += ". Mend: " + d.Help
+		if help, _, _ := strings.Cut(d.Help, ", or pass --"); help != "" { // a model has no command line
+			line += ". Mend: " + help
 		}
 		lines = append(lines, "; - "+diag.Printable(line))
 	}

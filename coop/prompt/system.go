@@ -100,16 +100,21 @@ func (s Style) terms() string {
 	for _, code := range ast.FailCodes() {
 		codes = append(codes, string(code))
 	}
-	return fmt.Sprintf("Terms: word (head arg :key value) [list] {key value} $var 18.5C PT5M %s ~0.9 (confidence). No commas. Free text only as (nl en \"text\").\n"+
-		"%s\nHeads: %s\nFail codes: %s", instant, keys, strings.Join(ast.CoreHeads(), " "), strings.Join(codes, " "))
+	return fmt.Sprintf("Terms: word (head arg :key value) [list] {key value} $var 18.5C PT5M %s ~0.9 (confidence). No commas. Free text only as (nl en \"text\"). "+
+		"Quote URLs, paths and non-ASCII words as JSON strings.\n%s\nHeads: %s\n"+
+		"Any other head must be given to you, have a namespace as in shop:price, or be defined first: %s word %s (nl en \"meaning\").\nFail codes: %s",
+		instant, keys, strings.Join(ast.CoreHeads(), " "), s.act(ast.Def), s.key(ast.KeyGloss), strings.Join(codes, " "))
 }
 
 func (s Style) rules() string {
 	return fmt.Sprintf("Answer %s with %s: {$var value} for every $var, or (none); without a $var, true or false. "+
-		"Answer %s with %s and then %s or %s, or with %s. Answer %s with %s or %s. Never guess a word: %s (unk word). Never send thanks.",
+		"Answer %s with %s and then %s or %s, or with %s. Answer %s with %s, %s, or a counter %s that has ^id. "+
+		"Answer %s, %s and %s with %s, and %s with a %s that has %s. Never guess a word: %s (unk word). Never send thanks.",
 		s.act(ast.Ask), s.act(ast.Tell),
 		s.act(ast.Do), s.act(ast.Ok), s.act(ast.Done), s.act(ast.Fail), s.act(ast.No),
-		s.act(ast.Prop), s.act(ast.Acc), s.act(ast.Rej), s.act(ast.Clar))
+		s.act(ast.Prop), s.act(ast.Acc), s.act(ast.Rej), s.act(ast.Prop),
+		s.act(ast.Def), s.act(ast.Sub), s.act(ast.Unsub), s.act(ast.Ok), s.act(ast.Why), s.act(ast.Tell), s.key(ast.KeySrc),
+		s.act(ast.Clar))
 }
 
 func words(book *codebook.Codebook, concepts []string) string {
