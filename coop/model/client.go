@@ -123,6 +123,8 @@ func (c *client) statusError(r response) error {
 		return fmt.Errorf("%w; no key was sent: set %s", err, c.key.variable)
 	case r.status == http.StatusUnauthorized:
 		return fmt.Errorf("%w; check %s", err, c.key.variable)
+	case r.status == http.StatusNotFound:
+		return fmt.Errorf("%w; check the model's name and the URL", err)
 	case r.status >= 300 && r.status < 400:
 		return fmt.Errorf("%w; redirects are not followed: set the URL to the server's own address", err)
 	}

@@ -62,7 +62,7 @@ func TestErrorsComeAtOnceAndWithoutTheKey(t *testing.T) {
 		says string
 	}{
 		{answer{status: 401, body: `{"error":{"message":"bad key ` + secret + `"}}`}, "HTTP 401: bad key [redacted]; check AICL_MODEL_API_KEY"},
-		{answer{status: 404, body: `{"error":"no such model"}`}, "HTTP 404: no such model"},
+		{answer{status: 404, body: `{"error":"no such model"}`}, "HTTP 404: no such model; check the model's name and the URL"},
 		{answer{status: 400, body: `{"message":"too\nlong\u001b[0m"}`}, "HTTP 400: too long [0m"},
 		{answer{status: 400, body: `{"detail":"` + strings.ReplaceAll(secret, "/", `\/`) + `"}`}, "[redacted]"},
 		{answer{status: 403, body: "key=" + url.QueryEscape(secret)}, "key=[redacted]"},

@@ -70,7 +70,7 @@ func Open(name string, options Options) (Model, error) {
 	providerName, modelName, _ := strings.Cut(name, ":")
 	p, known := providerNamed(providerName)
 	if !known || modelName == "" {
-		return nil, fmt.Errorf("%q names no model: write anthropic:MODEL, gemini:MODEL or openai:MODEL", name)
+		return nil, fmt.Errorf("%q names no model: write anthropic:MODEL, gemini:MODEL or openai:MODEL, the last with a URL for Ollama, llama-server or vLLM", name)
 	}
 	base, err := parseURL(cmp.Or(options.URL, p.url))
 	if err != nil {

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -46,8 +47,8 @@ type openAIMessage struct {
 type openAIChoice struct {
 	FinishReason string `json:"finish_reason"`
 	Message      struct {
-		Content   string `json:"content"`
-		Refusal   string `json:"refusal"`
+		Content   openAIContent `json:"content"`
+		Refusal   string        `json:"refusal"`
 		ToolCalls []struct {
 			Custom struct {
 				Name  string `json:"name"`
@@ -55,6 +56,24 @@ type openAIChoice struct {
 			} `json:"custom"`
 		} `json:"tool_calls"`
 	} `json:"message"`
+}
+
+// An openAIContent is a string or, from some compatible servers, a list of parts of which only the text counts.
+type openAIContent string
+
+func (c *openAIContent) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		if part.Type == "text" {
+			text.WriteString(part.Text)
+		}
+	}
+	*c = openAIContent(text.String())
+	return nil
 }
 
 type openAIResponse struct {
@@ -135,5 +154,5 @@ func (c openAIChoice) text() string {
 			inputs = append(inputs, call.Custom.Input)
 		}
 	}
-	return cmp.Or(c.Message.Refusal, strings.Join(inputs, "\n"), c.Message.Content)
+	return cmp.Or(c.Message.Refusal, strings.Join(inputs, "\n"), string(c.Message.Content))
 }

@@ -94,6 +94,8 @@ func TestReplies(t *testing.T) {
 			"usage":{"prompt_tokens":7,"completion_tokens":9}}`, model.Reply{Text: "(K)", Usage: model.Usage{Input: 7, Output: 9}}},
 		{"openai:m", `{"choices":[{"finish_reason":"tool_calls","message":{"content":null,
 			"tool_calls":[{"type":"custom","custom":{"name":"reply","input":"(K)"}}]}}]}`, model.Reply{Text: "(K)"}},
+		{"openai:m", `{"choices":[{"finish_reason":"stop","message":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"(N)"}]},
+			{"type":"text","text":"(K)"}]}}]}`, model.Reply{Text: "(K)"}},
 		{"openai:m", `{"choices":[{"finish_reason":"length","message":{"content":"(K"}}]}`, model.Reply{Text: "(K", Stop: limit}},
 		{"openai:m", `{"choices":[{"finish_reason":"stop","message":{"refusal":"no"}}]}`, model.Reply{Text: "no", Stop: refusal}},
 		{"openai:m", `{"choices":[{"finish_reason":"content_filter","message":{}}]}`, model.Reply{Stop: refusal}},
