@@ -49,7 +49,7 @@ func (b *builder) content(act ast.Act, target validate.Entry) expr {
 func eitherOrder(a, b expr) expr { return alt{seq{a, b}, seq{b, a}} }
 
 func (b *builder) result() expr {
-	task, err := codec.Text(ast.Sym(b.turn.Task))
+	task, err := codec.Text(ast.Sym(string(b.turn.Task)))
 	if err != nil {
 		return opt(spaced(b.term(slot{depth: 1})))
 	}

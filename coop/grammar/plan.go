@@ -24,7 +24,11 @@ func (b *builder) plans() alt {
 func (b *builder) tasks(earlier []string) expr {
 	id := "t" + strconv.Itoa(len(earlier)+1)
 	return b.rule("plan-from-"+id, func() expr {
-		skill := b.rule("skill", is(lits(b.turn.Skills...)))
+		var skills alt
+		for _, skill := range b.turn.Skills {
+			skills = append(skills, lit(skill))
+		}
+		skill := b.rule("skill", is(skills))
 		task := seq{lit("(coop:task " + id + " "), skill, opt(field("in", b.mapping(slot{tier: 1, variables: true})))}
 		if len(earlier) > 0 {
 			task = append(task, opt(field("needs", listOf(b.rule("before-"+id, is(lits(earlier...)))))))

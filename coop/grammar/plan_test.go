@@ -5,11 +5,12 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
 )
 
 func TestATurnForAPlan(t *testing.T) {
 	turn := turnAfter(t, `(D a.1>b (coop:goal (nl en "a page")))`)
-	turn.Skills, turn.Heads, turn.Acts = []string{"draw", "write"}, []string{"coop:from"}, []ast.Act{ast.Tell, ast.No}
+	turn.Skills, turn.Heads, turn.Acts = []coop.Skill{"draw", "write"}, []string{"coop:from"}, []ast.Act{ast.Tell, ast.No}
 	g := narrowed(t, turn)
 	for text, want := range map[string]bool{
 		`(T ^a.1 (coop:plan [(coop:task t1 draw :in {prompt $goal}) (coop:task t2 write :in {text "x" picture (coop:from t1)} :needs [t1])]))`: true,

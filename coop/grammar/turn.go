@@ -7,6 +7,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -26,9 +27,9 @@ type Turn struct {
 	Codebook *codebook.Codebook
 	// Task, if set, makes the body of a done the (coop:artifact …) of this task, with its :content.
 	// An ok must then have its done or fail with it.
-	Task string
+	Task coop.TaskID
 	// Skills, if set, make a tell the (coop:plan …) for an open do, of up to 32 tasks t1, t2, … with these skills, each a symbol.
-	Skills []string
+	Skills []coop.Skill
 }
 
 // Grammar returns the grammar of the drafts that are legal now: one draft, or

@@ -12,9 +12,9 @@ import (
 	"github.com/aicl-go/aicl/coop"
 )
 
-// MaxShownBytes is the most text that one task's blobs may hold. A task with
+// maxShownBytes is the most text that one task's blobs may hold. A task with
 // more fails with the code limit, since the model could not see all of it.
-const MaxShownBytes = 1 << 20
+const maxShownBytes = 1 << 20
 
 // inline returns a copy of do in which each blob that is text stands as
 // :content, and the sizes of all the blobs that do names.
@@ -23,7 +23,7 @@ func inline(ctx context.Context, bus coop.Bus, do *ast.Message) (*ast.Message, m
 	if err != nil {
 		return nil, nil, err
 	}
-	sizes, room := map[coop.BlobHash]int64{}, MaxShownBytes
+	sizes, room := map[coop.BlobHash]int64{}, maxShownBytes
 	visit := func(t ast.Term) bool {
 		form, ok := t.(*ast.Form)
 		if !ok || err != nil {
@@ -70,19 +70,19 @@ func textOf(ctx context.Context, bus coop.Bus, hash coop.BlobHash, room int) ([]
 		return nil, err
 	}
 	defer func() { _ = blob.Close() }() // it was only read
-	data, err := io.ReadAll(io.LimitReader(blob, MaxShownBytes+utf8.UTFMax))
+	data, err := io.ReadAll(io.LimitReader(blob, maxShownBytes+utf8.UTFMax))
 	if err != nil {
 		return nil, err
 	}
 	start := data
-	for len(start) > MaxShownBytes && !utf8.Valid(start) { // the read may have stopped inside a character
+	for len(start) > maxShownBytes && !utf8.Valid(start) { // the read may have stopped inside a character
 		start = start[:len(start)-1]
 	}
 	switch {
 	case !utf8.Valid(start) || bytes.IndexByte(start, 0) >= 0:
 		return nil, nil
 	case len(data) > room:
-		return nil, coop.Failf(ast.FailLimit, "the task's blobs hold more text than the %d bytes that a model is shown", MaxShownBytes)
+		return nil, coop.Failf(ast.FailLimit, "the task's blobs hold more text than the %d bytes that a model is shown", maxShownBytes)
 	}
 	return data, nil
 }

@@ -41,10 +41,7 @@ func (v Voice) plan(ctx context.Context, request coop.PlanRequest) (coop.Plan, e
 	var plan coop.Plan
 	t := v.answering(goal, fmt.Sprintf(plannerDuty, example), text+listSkills(request.Capabilities))
 	t.acts = []ast.Act{ast.Ok, ast.Tell, ast.No, ast.Fail, ast.Clar}
-	t.offer = grammar.Turn{Acts: t.acts[1:], Heads: []string{"coop:from"}}
-	for _, skill := range request.Skills() {
-		t.offer.Skills = append(t.offer.Skills, string(skill))
-	}
+	t.offer = grammar.Turn{Acts: t.acts[1:], Heads: []string{"coop:from"}, Skills: request.Skills()}
 	t.parse = func(text string, options ...codec.Option) ([]*ast.Message, error) {
 		drafts, err := planDrafts(text, options)
 		for _, d := range drafts {

@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +74,7 @@ func (s *side) speak(ctx context.Context, f *floor) ([]*ast.Message, error) {
 		Voice: s.Voice, speaker: s.Name, listener: f.listener.Name, history: f.history,
 		duty: fmt.Sprintf(talkDuty, f.listener.Name), chat: s.chat,
 		borne: validate.UnresolvedTerm, // the other side can ask what a word means
-		offer: grammar.Turn{Acts: usefulActs(opens, owed, awaited)},
+		offer: grammar.Turn{Acts: usefulActs(opens, owed, awaited), Heads: s.namespacedHeads(f.history)},
 		judge: func(said []*ast.Message, log *validate.Log) diag.List {
 			if opens && len(log.Open()) == 0 {
 				return offTask(ast.Pos{}, "open with A, D or P", "nothing here calls for an answer, so the talk would be over")
@@ -91,6 +92,20 @@ func (s *side) speak(ctx context.Context, f *floor) ([]*ast.Message, error) {
 }
 
 func (s *side) opens() bool { return len(s.chat) == 0 && len(s.unread) == 0 }
+
+var namespacedHead = regexp.MustCompile(`\(([A-Za-z_][\w./-]*:[\w.:/-]+)`)
+
+// namespacedHeads returns those in the brief and in the talk so far. They need no def, but a grammar must be told of them.
+func (s *side) namespacedHeads(history []*ast.Message) (heads []string) {
+	texts := []string{s.Voice.Role}
+	for _, m := range history {
+		texts = append(texts, codec.Sprint(m.Form()))
+	}
+	for _, match := range namespacedHead.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
+		heads = append(heads, match[1])
+	}
+	return heads
+}
 
 // usefulActs returns the acts that can move the talk on. A sub is not among them, as nothing happens between turns.
 func usefulActs(opens bool, owed, awaited []validate.Request) []ast.Act {

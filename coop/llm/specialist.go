@@ -28,8 +28,8 @@ const (
 // Specialist returns the agent whose tasks v's model does. Set its other
 // fields, such as Timeout and Options.Key, before it runs.
 //
-// The model is shown one task, with the text of its blobs, and answers with an
-// artifact, or with no, fail or clar. The ok is sent only with the result.
+// The model is shown one task, with the text of its blobs (1 MiB at most), and answers
+// with an artifact, or with no, fail or clar. The ok is sent only with the result.
 func (v Voice) Specialist(name ast.Name, skills ...coop.Skill) *coop.Specialist {
 	return &coop.Specialist{
 		Name: name, Skills: skills, Work: v.work, DeferOK: true,
@@ -50,7 +50,7 @@ func (v Voice) work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
 	example := fmt.Sprintf(doneExample, job.Task.ID)
 	t := v.answering(job.Message, fmt.Sprintf(specialistDuty, example), text)
 	t.acts = []ast.Act{ast.Ok, ast.Done, ast.No, ast.Fail, ast.Clar}
-	t.offer = grammar.Turn{Acts: t.acts, Task: string(job.Task.ID)}
+	t.offer = grammar.Turn{Acts: t.acts, Task: job.Task.ID}
 	t.judge = func(said []*ast.Message, _ *validate.Log) (findings diag.List) {
 		answer, findings := t.soleAnswer(said, example)
 		if answer != nil && answer.Act == ast.Done {

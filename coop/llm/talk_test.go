@@ -61,6 +61,8 @@ func TestTalks(t *testing.T) {
 		calls    int
 	}{
 		"a bargain":              {a: lines{offer, "(C)"}, b: lines{"(P ^a.1 (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
+		"a counter without ^id":  {a: lines{offer, "(C)"}, b: lines{"(P (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
+		"a second proposal":      {a: lines{offer, "(C)"}, b: lines{"(P >a (price 90EUR))", "(C) (X)"}, acts: "aP bP aC bC bX", calls: 4},
 		"endless thanks":         {a: lines{offer, thanks}, b: lines{"(C)\n" + thanks, thanks}, acts: "aP bC bT aT", calls: 3},
 		"thanks as questions":    {a: lines{`(A (nl en "Thanks?"))`, `(T true) (A (nl en "Thanks?"))`}, b: lines{`(T true) (A (nl en "Thanks?"))`}, messages: 5, acts: "aA bT bA aT aA bF bX", code: ast.FailLimit, calls: 3},
 		"thanks for an answer":   {a: lines{offer}, b: lines{thanks}, acts: "aP bR bX", code: ast.FailParse, calls: 3},
@@ -102,6 +104,17 @@ func TestTheGrammarFollowsWhatIsOpen(t *testing.T) {
 		if !strings.Contains(c.grammar, "\n"+c.has+" ::=") || strings.Contains(c.grammar, "\n"+c.lacks+" ::=") {
 			t.Errorf("want %s and no %s in:\n%.600s", c.has, c.lacks, c.grammar)
 		}
+	}
+}
+
+func TestTheGrammarHasTheNamespacedHeadsOfBriefAndTalk(t *testing.T) {
+	s := stage(t, modeltest.Says("(P (shop:price 9EUR))", "(X)"), modeltest.Says("(C)"))
+	s.First.Voice.Role = "Propose (shop:price 9EUR), and keep (shop:margin 2EUR) to yourself."
+	s.First.Voice.Model, s.Second.Voice.Model = s.a.Model(t, model.ServerLlama), s.b.Model(t, model.ServerLlama)
+	s.play(t)
+	contains(t, s.a.Calls()[0].Grammar, `"shop:price"`)
+	if answering := s.b.Calls()[0].Grammar; !strings.Contains(answering, `"shop:price"`) || strings.Contains(answering, "shop:margin") {
+		t.Errorf("b's grammar is:\n%.600s", answering)
 	}
 }
 

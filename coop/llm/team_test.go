@@ -163,7 +163,7 @@ func TestWhatASpecialistIsShown(t *testing.T) {
 }
 
 func TestBlobsThatAreNotShown(t *testing.T) {
-	for content, code := range map[string]ast.FailCode{"\x89PNG\x00\xff": "", strings.Repeat("語", llm.MaxShownBytes/2): ast.FailLimit} {
+	for content, code := range map[string]ast.FailCode{"\x89PNG\x00\xff": "", strings.Repeat("語", 1<<19): ast.FailLimit} {
 		maker := &coop.Specialist{Name: "maker", Skills: []coop.Skill{"make"}, Work: func(context.Context, *coop.Job) (coop.Artifact, error) {
 			return coop.Artifact{Content: content}, nil
 		}}

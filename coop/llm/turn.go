@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -55,7 +56,7 @@ func (t *turn) take(ctx context.Context) ([]*ast.Message, error) {
 		case len(findings) == 0, isCorrection && !slices.ContainsFunc(findings, t.cannotBear):
 			return said, nil
 		case isCorrection && reply.Stop == model.StopLimit:
-			return nil, coop.Failf(ast.FailLimit, "the model's reply reached its token limit, also after a correction")
+			return nil, coop.Failf(ast.FailLimit, "the model's reply reached its token limit (max-tokens) of %d, also after a correction", cmp.Or(t.MaxTokens, model.DefaultMaxTokens))
 		case isCorrection:
 			return nil, coop.Failf(ast.FailParse, "the model's reply was not valid, also after a correction: %s", inWords(findings))
 		}
@@ -140,6 +141,9 @@ func (t *turn) read(reply model.Reply) (said []*ast.Message, findings diag.List)
 			findings = append(findings, offTask(d.Pos, "use "+letters(t.acts), "this turn has no place for a %s", d.Act)...)
 			continue
 		}
+		if countered := soleProposal(place, d); countered != "" {
+			d.ReplyTo = countered
+		}
 		if d.To == ast.Everyone && d.Act != ast.Def { // a turn has one listener, and only a def gains by a broadcast
 			d.To = t.listener
 		}
@@ -189,6 +193,18 @@ func missingOK(place draft.Place, d *ast.Message) *ast.Message {
 		}
 	}
 	return nil
+}
+
+// soleProposal returns the proposal that d counters, if d is a prop without a header and just
+// one awaits the speaker. Were d a proposal of its own, both could be accepted.
+func soleProposal(place draft.Place, d *ast.Message) ast.ID {
+	if d.Act != ast.Prop || d.To != "" || d.ReplyTo != "" {
+		return ""
+	}
+	if open := place.Log.Answerable(place.Speaker, ast.Prop); len(open) == 1 {
+		return open[0].ID
+	}
+	return ""
 }
 
 func letters(acts []ast.Act) string {
