@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 
@@ -24,14 +23,14 @@ func evalCommands() []*cli.Command {
 		Name: "eval", Usage: "measure how well a model reads or writes the language", Category: categoryModels, ArgsUsage: "[FILE…]",
 		Description: describe("The task read shows a model each message in each encoding and asks for its canonical text. Without a\n"+
 			"file it uses built-in messages; with one, packed text needs --codebook.\n"+
-			"The task write gives it built-in situations, to answer as a full message, as a draft, and under a grammar.",
+			"The task write gives it built-in situations, to answer as a full message, as a draft, and under a grammar.\n"+apiKeysHelp,
 			"aicl eval talk.aicl --codebook aicl.sched.1 --dry-run",
 			"aicl eval --task write --model openai:local --url http://127.0.0.1:8080/v1 -o write.json"),
 		Flags: inputFlags(
 			&cli.StringFlag{Name: "task", Value: string(eval.Read), Usage: "measure `TASK`: read or write"},
 			&cli.StringFlag{Name: "model", Usage: "ask `MODEL`: anthropic:NAME, gemini:NAME or openai:NAME"},
 			&cli.StringFlag{Name: "url", Usage: "reach the model at `URL` instead of its provider"},
-			&cli.StringFlag{Name: "server", Usage: "pass grammars as `KIND` takes them: openai, llama-server, vllm or plain", DefaultText: "by the URL"},
+			&cli.StringFlag{Name: "server", Usage: serverUsage, DefaultText: "by the URL"},
 			&cli.IntFlag{Name: "max-tokens", Value: model.DefaultMaxTokens, Usage: "cut a reply off after `N` tokens"},
 			&cli.Float64Flag{Name: "temperature", Usage: "sample at temperature `T`", DefaultText: "the provider's"},
 			&cli.IntFlag{Name: "limit", Usage: "use only the first `N` cases", DefaultText: "all"},
@@ -114,10 +113,7 @@ func evalModel(c *cli.Context) (model.Model, error) {
 	case c.String("model") == "":
 		return nil, usagef("name a model with --model, or give --dry-run")
 	}
-	return model.Open(c.String("model"), model.Options{
-		URL: c.String("url"), Server: model.Server(c.String("server")), Getenv: os.Getenv,
-		Logger: warningLog(c),
-	})
+	return openModel(c, c.String("model"), c.String("url"), c.String("server"))
 }
 
 func readBackQuestions(c *cli.Context, counter codebook.Tokenizer) ([]eval.Question, error) {

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -39,4 +43,25 @@ func TestModelScripts(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+func TestAPlainServerIsSentNoGrammar(t *testing.T) {
+	for kind, constrained := range map[string]bool{"plain": false, "llama-server": true} {
+		dir, server := t.TempDir(), modeltest.Serve(t, modeltest.Says("")...)
+		team := filepath.Join(dir, "team.aicl")
+		text := fmt.Sprintf(`(agent a :skills [s] :model "openai:m" :url %q :server %s) (recipe :plan (coop:plan [(coop:task t1 s)]))`, server.URL, kind)
+		if err := os.WriteFile(team, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, args := range [][]string{
+			{"talk", team, team, "--names", "a,b", "--model", "openai:m", "--url", server.URL, "--server", kind},
+			{"run", team, "--goal", "g", "--dir", filepath.Join(dir, "store"), "--out", dir},
+		} {
+			before := len(server.Calls())
+			out, _ := exec.CommandContext(t.Context(), "aicl", args...).CombinedOutput() // the empty reply fails
+			if calls := server.Calls(); len(calls) == before || (calls[before].Grammar != "") != constrained {
+				t.Errorf("%s with %s: %d calls, and:\n%s", args[0], kind, len(calls)-before, out)
+			}
+		}
+	}
 }

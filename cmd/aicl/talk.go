@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -30,12 +29,13 @@ func talkCommand() *cli.Command {
 	return &cli.Command{
 		Name: "talk", Usage: "let two models negotiate, each with its own brief", Category: categoryModels, ArgsUsage: "BRIEF BRIEF",
 		Description: describe("A brief is a text file that only its side sees, and the first side opens. Each message is validated and then printed.\n"+
-			"Token usage goes to standard error. The status is 1 if a budget runs out or a model fails.",
+			"Token usage goes to standard error. The status is 1 if a budget runs out or a model fails.\n"+apiKeysHelp,
 			"aicl talk examples/talk/buyer.txt examples/talk/seller.txt --known sale --model openai:qwen3 --url http://127.0.0.1:8080/v1",
 			"aicl talk ann.txt bob.txt --model anthropic:MODEL --model gemini:MODEL --codebook aicl.sched.1 --messages 20"),
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "model", Category: sides, Usage: "call `PROVIDER:MODEL`, of anthropic, gemini or openai"},
 			&cli.StringSliceFlag{Name: "url", Category: sides, Usage: `reach the model at ` + "`URL`" + `; "" is the provider's own`},
+			&cli.StringSliceFlag{Name: "server", Category: sides, Usage: serverUsage, DefaultText: "by the URL"},
 			&cli.StringSliceFlag{Name: "key", Category: sides, TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
 			&cli.StringSliceFlag{Name: "names", Usage: "call the sides `NAME,NAME`", DefaultText: "as their briefs' files"},
 			&cli.StringFlag{Name: "encoding", Value: "dense", Usage: "show the models their messages as `TEXT`: dense or readable"},
@@ -62,7 +62,7 @@ func checkTalkCall(c *cli.Context) error {
 	case c.IsSet("tokenizer") && !c.IsSet("codebook"):
 		return usagef("--tokenizer chooses the forms of a --codebook, and there is none")
 	}
-	for _, flag := range []string{"model", "url", "key"} {
+	for _, flag := range []string{"model", "url", "server", "key"} {
 		if n := len(c.StringSlice(flag)); n > 2 {
 			return usagef("--%s is given %d times, and there are two sides", flag, n)
 		}
@@ -107,7 +107,7 @@ func partyOf(c *cli.Context, side int, voice llm.Voice) (p llm.Party, err error)
 	if _, err := codec.Text(&ast.Agent{Name: ast.Name(name)}); err != nil {
 		return p, usagef("%q is not an agent's name, which has ASCII letters, digits and _ . : / - only; give two with --names", name)
 	}
-	if voice.Model, err = model.Open(option("model"), model.Options{URL: option("url"), Getenv: os.Getenv, Logger: warningLog(c)}); err != nil {
+	if voice.Model, err = openModel(c, option("model"), option("url"), option("server")); err != nil {
 		return p, err
 	}
 	p = llm.Party{Name: ast.Name(name), Voice: voice}
@@ -120,7 +120,7 @@ func partyOf(c *cli.Context, side int, voice llm.Voice) (p llm.Party, err error)
 func readBrief(path string) (string, error) {
 	file, err := openFile(path)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w; a brief is a text file", err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	data, err := io.ReadAll(io.LimitReader(codec.UTF8(file), maxBriefBytes+1))

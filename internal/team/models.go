@@ -15,7 +15,7 @@ func (m *Model) voice(opts coop.AgentOptions, calls *coop.CallBudget, meter *llm
 		Role: m.Role, Readable: m.Encoding == Readable, Codebook: m.Codebook, MaxTokens: m.MaxTokens,
 		Known: opts.Known, Now: opts.Now, Logger: opts.Logger, Budget: calls, Meter: meter,
 	}
-	v.Model, err = model.Open(m.Name, model.Options{URL: m.URL, Getenv: os.Getenv, Logger: opts.Logger})
+	v.Model, err = model.Open(m.Name, model.Options{URL: m.URL, Server: m.Server, Getenv: os.Getenv, Logger: opts.Logger})
 	if err == nil && m.Codebook != nil {
 		v.Tokenizer, err = tokenizer.Open(tokenizer.Default)
 	}

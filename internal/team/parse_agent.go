@@ -16,7 +16,7 @@ import (
 )
 
 func modelKeys() []string {
-	return []string{"model", "url", "role", "encoding", "codebook", "max-tokens"}
+	return []string{"model", "url", "server", "role", "encoding", "codebook", "max-tokens"}
 }
 
 func (p *parser) agent(form *ast.Form) {
@@ -112,6 +112,12 @@ func (f fields) model() *Model {
 			f.fault(f.form.Keys.Get("url").Position(), `write :url "http://127.0.0.1:8080/v1"`, ":url is an http or https address")
 		} else {
 			m.URL = text
+		}
+	}
+	if text, ok := f.text("server"); ok {
+		kinds := []string{string(model.ServerOpenAI), string(model.ServerLlama), string(model.ServerVLLM), string(model.ServerPlain)}
+		if m.Server = model.Server(text); !slices.Contains(kinds, text) {
+			f.wrong("server", "a kind of server", suggest(text, kinds, "", "kinds"))
 		}
 	}
 	id, _ := word(f.form.Keys.Get("codebook"))

@@ -11,6 +11,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 )
@@ -50,6 +51,7 @@ type Agent struct {
 type Model struct {
 	Name      string // PROVIDER:MODEL
 	URL       string
+	Server    model.Server
 	Role      string
 	Encoding  Encoding
 	Codebook  *codebook.Codebook // nil if there is none
