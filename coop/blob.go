@@ -2,6 +2,7 @@ package coop
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -48,7 +49,7 @@ type verifiedBlob struct {
 func (v *verifiedBlob) Read(p []byte) (int, error) {
 	n, err := v.ReadCloser.Read(p)
 	v.sum.Write(p[:n])
-	if err == io.EOF && blobHashOf(v.sum) != v.want {
+	if errors.Is(err, io.EOF) && blobHashOf(v.sum) != v.want {
 		err = fmt.Errorf("blob %s: %w", v.want, ErrCorrupt)
 	}
 	return n, err

@@ -89,7 +89,7 @@ func TestSkewSparesAResend(t *testing.T) {
 	bustest.Send(t, bus, "c", first, "(tell #a.2 @a>@b true)")
 	for _, at := range []string{"2026-01-01T09:59:59Z", "2026-01-01T10:10:01Z", "0001-01-01T00:01Z", "9999-01-01T00:00Z"} {
 		refusal := bustest.WantRefused(t, bus, "c", bustest.Message(t, "(tell #a.3 @a>@b true :at "+at+")"), coop.CodeAtSkew)
-		if !strings.Contains(refusal.Error(), "the time is 2026-01-01T10:05Z") {
+		if !strings.Contains(refusal, "the time is 2026-01-01T10:05Z") {
 			t.Errorf("the right time is not in %q", refusal)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -38,7 +37,7 @@ func agentCommand() *cli.Command {
 			"another with the same name stands by, and takes over when it ends.",
 			"aicl agent --relay http://127.0.0.1:8700 --name counter --skill count -- python3 count.py"),
 		// A folder belongs to one process, so no hub could share it.
-		Flags:  slices.DeleteFunc(flags, func(f cli.Flag) bool { return f.Names()[0] == "dir" || f.Names()[0] == "sync" }),
+		Flags:  without(flags, "dir", "sync"),
 		Action: runAgent,
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,6 +33,11 @@ func parseDuration(text string) (length time.Duration, ok bool) {
 	}
 	length, err := time.ParseDuration(text)
 	return length, err == nil && length >= 0
+}
+
+// without takes the named flags out of a shared set, for a command that has no use for them.
+func without(flags []cli.Flag, names ...string) []cli.Flag {
+	return slices.DeleteFunc(flags, func(f cli.Flag) bool { return slices.Contains(names, f.Names()[0]) })
 }
 
 // checkValue says what a flag takes, where the flag parser would only say that value is wrong.

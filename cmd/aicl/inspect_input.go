@@ -23,10 +23,14 @@ import (
 
 // logFlags returns the flags of every command that inspects one log, and then its own.
 func logFlags(own ...cli.Flag) []cli.Flag {
-	flags := busFlags(inputFlags(own...)...)
+	flags := without(busFlags(inputFlags(own...)...), "sync", "replicas")
 	for _, flag := range flags {
-		if dir, ok := flag.(*cli.StringFlag); ok && dir.Name == "dir" {
-			dir.Value, dir.Usage = "", "read a conversation that is kept in the folder `DIR`"
+		switch flag, _ := flag.(*cli.StringFlag); {
+		case flag == nil:
+		case flag.Name == "dir":
+			flag.Value, flag.Usage = "", "read a conversation that is kept in the folder `DIR`"
+		case flag.Name == "nats":
+			flag.Usage = "read a conversation that is kept on the NATS cluster at `URL[,URL…]`"
 		}
 	}
 	return flags

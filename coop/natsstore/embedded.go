@@ -129,8 +129,14 @@ type serverLog struct {
 // no such write, and takes no other until it is started again.
 var writeFailure = regexp.MustCompile(`(?i)(?:critical write error|permission denied while writing msg, disabling JetStream): (.*)`)
 
+// staleIndex matches what the server says after any kill, as it rebuilds its index from the messages.
+var staleIndex = regexp.MustCompile(`Stream state outdated, .* will rebuild$|from index errored: prior state file$`)
+
 func (l *serverLog) fault(level slog.Level, layout string, args []any) {
 	fault := fmt.Errorf(layout, args...)
+	if staleIndex.MatchString(fault.Error()) {
+		return
+	}
 	l.first.CompareAndSwap(nil, &fault)
 	if match := writeFailure.FindStringSubmatch(fault.Error()); match != nil {
 		l.giveUp(errors.New(match[1]))

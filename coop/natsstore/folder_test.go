@@ -2,6 +2,7 @@ package natsstore_test
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +26,22 @@ func TestFolderOutlivesItsProcess(t *testing.T) {
 	wantLog(t, s, "c", "one", "two")
 	if now := last(t, s, "c"); now != mark {
 		t.Errorf("the mark was %v and is %v", mark, now)
+	}
+}
+
+func TestFolderThatWasNotClosedOpensWithoutAWarning(t *testing.T) {
+	dir, killed := t.TempDir(), t.TempDir()
+	s := open(t, dir, natsstore.FolderOptions{})
+	add(t, s, "c", "one")
+	check(t, s.Close())
+	add(t, open(t, dir, natsstore.FolderOptions{}), "c", "two")
+	check(t, os.CopyFS(killed, os.DirFS(dir)))
+
+	var warnings strings.Builder
+	s = open(t, killed, natsstore.FolderOptions{Logger: slog.New(slog.NewTextHandler(&warnings, nil))})
+	wantLog(t, s, "c", "one", "two")
+	if check(t, s.Close()); warnings.Len() > 0 {
+		t.Error(warnings.String())
 	}
 }
 

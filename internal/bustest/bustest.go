@@ -41,15 +41,15 @@ func Send(t testing.TB, bus coop.Bus, conv coop.Conv, texts ...string) (receipt 
 	return receipt
 }
 
-// WantRefused sends a message that must be refused with code.
-func WantRefused(t testing.TB, bus coop.Bus, conv coop.Conv, m *ast.Message, code diag.Code) *coop.Refusal {
+// WantRefused sends a message that must be refused with code, and returns what the refusal says.
+func WantRefused(t testing.TB, bus coop.Bus, conv coop.Conv, m *ast.Message, code diag.Code) string {
 	t.Helper()
 	_, err := bus.Send(t.Context(), conv, m)
 	refusal, ok := errors.AsType[*coop.Refusal](err)
 	if !ok || !refusal.Findings.Has(code) {
 		t.Fatalf("#%s should be refused with %s: %v", m.ID, code, err)
 	}
-	return refusal
+	return refusal.Error()
 }
 
 // Log returns the texts of a conversation, whose positions must count from 1.
