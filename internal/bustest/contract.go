@@ -76,8 +76,10 @@ func size(t *testing.T, a, b coop.Bus) {
 		largest = append(largest, sized(id, coop.MaxMessageBytes))
 	}
 	Send(t, a, "c", largest...)
-	if refusal := WantRefused(t, a, "c", Message(t, sized(9, coop.MaxMessageBytes+1)), coop.CodeTooLarge); !errors.Is(refusal, coop.ErrTooLarge) {
-		t.Errorf("%v is not ErrTooLarge", refusal)
+	tooLarge := Message(t, sized(9, coop.MaxMessageBytes+1))
+	WantRefused(t, a, "c", tooLarge, coop.CodeTooLarge)
+	if _, err := a.Send(t.Context(), "c", tooLarge); !errors.Is(err, coop.ErrTooLarge) {
+		t.Errorf("%v is not ErrTooLarge", err)
 	}
 	WantLog(t, b, "c", largest...)
 }
