@@ -3,7 +3,13 @@ package draft
 import "strings"
 
 // reasoningTags are the words that models put around their reasoning, as <word> in any case, or as [THINK].
-var reasoningTags = [...]string{"think", "thinking", "thought", "reasoning", "reflection", "scratchpad"}
+var reasoningTags = [...]string{"think", "thinking", "thought", "reasoning", "reflection", "scratchpad", "seed:think"}
+
+// reasoningMarks are the special tokens that do the same, and reach a reply if the server does not know them.
+var reasoningMarks = [...]struct{ open, close string }{
+	{"<|channel|>analysis<|message|>", "<|channel|>final<|message|>"},
+	{"<|begin_of_thought|>", "<|end_of_thought|>"},
+}
 
 // A tag opens or closes reasoning. The zero tag is none.
 type tag struct {
@@ -21,6 +27,14 @@ func tagAt(text string, i int) tag {
 		last = ']'
 	default:
 		return tag{}
+	}
+	for _, mark := range reasoningMarks {
+		if strings.HasPrefix(text[i:], mark.open) {
+			return tag{mark.open, false, i + len(mark.open)}
+		}
+		if strings.HasPrefix(text[i:], mark.close) {
+			return tag{mark.open, true, i + len(mark.close)}
+		}
 	}
 	rest, closes := strings.CutPrefix(text[i+1:], "/")
 	for _, name := range reasoningTags {
