@@ -48,8 +48,8 @@ evaluate() {
 	env -u OPENAI_API_KEY -u AICL_MODEL_API_KEY "$cache/aicl" eval --task "$1" --limit "$2" --output "$results/$1.json" \
 		--model "openai:$name" --url "http://127.0.0.1:$port/v1" --temperature 0 --max-tokens 96
 }
-evaluate write "${WRITE_CASES:-12}"
-evaluate read "${READ_CASES:-6}"
+evaluate write "${WRITE_CASES:-16}"
+evaluate read "${READ_CASES:-10}"
 
 python3 - "$results/write.json" <<'PYTHON'
 import json
