@@ -2,7 +2,6 @@ package codec
 
 import (
 	"bytes"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
@@ -28,9 +27,6 @@ func newSource() *source { return &source{start: ast.Pos{Line: 1, Column: 1}} }
 func (s *source) Write(p []byte) (int, error) {
 	if len(s.text)+len(p) > 2*keptSource && len(s.text) > keptSource {
 		s.forget(len(s.text) - keptSource)
-	}
-	if len(s.text) > keptSource/4 { // in one step, which leaves less behind than many
-		s.text = slices.Grow(s.text, max(2*keptSource-len(s.text), 0))
 	}
 	s.text = append(s.text, p...)
 	return len(p), nil
