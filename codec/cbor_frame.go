@@ -47,7 +47,9 @@ func (f *cborFramer) frame() (size int, problem *fault) {
 		if f.held()[size] == breakCode && f.pending[last] < 0 {
 			size, f.pending[last] = size+1, 0
 		} else {
-			f.pending[last]--
+			if f.pending[last]--; f.pending[last] < -2*MaxTermTokens {
+				return 0, tooManyTokens
+			}
 			if size, problem = f.item(size); problem != nil {
 				return 0, problem
 			}

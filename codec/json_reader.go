@@ -119,7 +119,10 @@ func (d *jsonDecoder) value(name string, depth int) error {
 		v.kind = valueObject
 	}
 	d.values = append(d.values, v)
-	for next := d.tokens.PeekKind(); next != ']' && next != '}'; next = d.tokens.PeekKind() {
+	for count, next := 0, d.tokens.PeekKind(); next != ']' && next != '}'; count, next = count+1, d.tokens.PeekKind() {
+		if count == MaxTermTokens {
+			return limitError{tooManyTokens}
+		}
 		var key value
 		var err error
 		if v.kind == valueObject {

@@ -165,6 +165,7 @@ func TestLimitsHoldInEveryEncoding(t *testing.T) {
 		{codec.EncodingCBOR, repeat("\x82", 1e6), "256"},
 		{codec.EncodingCBOR, repeat("\x81", 257) + "\x01", "256"},
 		{codec.EncodingText, "[" + repeat("1 ", 5e5) + "]", "500,000"},
+		{codec.EncodingCBOR, "\x9f" + repeat("\x01", 3e6) + "\xff", "500,000"},
 		{codec.EncodingText, "[" + repeat("1e15 ", 1e5) + repeat("a", 15e6) + "]", "16 MiB"},
 		{codec.EncodingJSON, "[[" + repeat("1,", 5e5) + "1]]", "500,000"},
 		{codec.EncodingCBOR, "\x9f" + repeat("\xa1\x61s\x60", 6e5), "500,000"},

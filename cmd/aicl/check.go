@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"syscall"
@@ -88,6 +89,10 @@ func runCheck(c *cli.Context) error {
 	k, err := newChecker(c)
 	if err != nil {
 		return err
+	}
+	// Nearly all that a check holds stays live, so the default would let its memory double.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(50))
 	}
 	work := func(in *input) error { return k.check(in) }
 	if c.Bool("follow") {
