@@ -65,6 +65,6 @@ const sendInParts = "send the content as a (blob …), or in slices with :part [
 var (
 	tooDeep       = &fault{CodeLimit, "terms are nested deeper than the limit of 256", "flatten the term, or look for brackets that are never closed"}
 	tooLarge      = &fault{CodeLimit, "this term is larger than the limit of 16 MiB", sendInParts}
-	tooManyTokens = &fault{CodeLimit, "this term has more than the limit of 500,000 tokens", sendInParts}
+	tooManyTokens = &fault{CodeLimit, "this term has more than the limit of 500,000 atoms and brackets", sendInParts}
 	tooManyDigits = &fault{CodeLimit, "this number has more than the limit of 4,300 digits", "send it as a string"}
 )

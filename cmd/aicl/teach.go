@@ -34,7 +34,7 @@ func teachCommands() []*cli.Command {
 		{
 			Name: "grammar", Usage: "print the grammar of drafts for constrained decoding", Category: categoryModels, ArgsUsage: " ",
 			Description: describe("llama.cpp and vLLM take GBNF; OpenAI and Python's lark take Lark.", "aicl grammar --format gbnf -o drafts.gbnf"),
-			Flags:       []cli.Flag{&cli.StringFlag{Name: "format", Value: "gbnf", Usage: "print as `FORMAT`: gbnf or lark"}, outputFlag()},
+			Flags:       []cli.Flag{&cli.StringFlag{Name: "format", Value: "gbnf", Usage: "print `FORMAT`: gbnf or lark"}, outputFlag()},
 			Action:      runGrammar,
 		},
 	}

@@ -19,7 +19,7 @@ import (
 
 func tokenCommands() []*cli.Command {
 	flags := func() []cli.Flag {
-		return []cli.Flag{tokenizerFlag(), &cli.StringFlag{Name: "format", Value: "text", Usage: "print as `FORMAT`: text or json"}}
+		return []cli.Flag{tokenizerFlag(), &cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"}}
 	}
 	return []*cli.Command{
 		{
