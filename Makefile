@@ -48,7 +48,7 @@ screenshot:
 
 # Each fuzz target for FUZZTIME; FUZZ is a pattern that picks some.
 fuzz:
-	scripts/fuzz.sh $(FUZZTIME) $(FUZZ)
+	scripts/fuzz.sh '$(FUZZTIME)' '$(FUZZ)'
 
 # Archives and checksums in dist/; TARGETS, such as linux/amd64, picks some.
 dist:
