@@ -28,7 +28,7 @@ func agentCommand() *cli.Command {
 		durationFlag{&cli.StringFlag{Name: "timeout", Value: "10m", Usage: "give up a task after `DURATION`"}},
 		&cli.BoolFlag{Name: "idempotent", Usage: "run an interrupted task again, and do not fail it"},
 		&cli.IntFlag{Name: "parallel", Value: coop.DefaultParallel, Usage: "run at most `N` tasks at once"},
-		&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
+		keyFlag(),
 		keysFlag(), knownFlag(),
 	)
 	return &cli.Command{

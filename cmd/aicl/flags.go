@@ -35,6 +35,14 @@ func parseDuration(text string) (length time.Duration, ok bool) {
 	return length, err == nil && length >= 0
 }
 
+// checkAgentName refuses a name that no agent can have, and quotes it as it was typed.
+func checkAgentName(name ast.Name, typed string) error {
+	if _, err := codec.Text(&ast.Agent{Name: name}); err != nil {
+		return usagef("%q is not an agent's name, which has ASCII letters, digits and _ . : / - only", typed)
+	}
+	return nil
+}
+
 // without takes the named flags out of a shared set, for a command that has no use for them.
 func without(flags []cli.Flag, names ...string) []cli.Flag {
 	return slices.DeleteFunc(flags, func(f cli.Flag) bool { return slices.Contains(names, f.Names()[0]) })

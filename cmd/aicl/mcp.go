@@ -6,17 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/internal/mcpserver"
@@ -42,7 +39,7 @@ func mcpCommand() *cli.Command {
 			&cli.StringFlag{Name: "conv", Value: "mcp", Usage: "use the conversation `NAME`"},
 			durationFlag{&cli.StringFlag{Name: "wait", Value: "50s", Usage: "let one aicl_send wait `DURATION` for answers; keep it below the client's time limit"}},
 			&cli.StringFlag{Name: "out", TakesFile: true, Usage: "also write artifacts to the folder `DIR`"},
-			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
+			keyFlag(),
 			keysFlag(), knownFlag(),
 		},
 		Action: runMCP,
@@ -51,14 +48,14 @@ func mcpCommand() *cli.Command {
 
 func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err error) {
 	opts = mcpserver.Options{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Private: !c.IsSet("relay"), Version: buildVersion()}
-	_, nameErr := codec.Text(&ast.Agent{Name: opts.Name})
+	nameErr := checkAgentName(opts.Name, c.String("name"))
 	switch {
 	case c.NArg() > 0:
 		return opts, usagef("mcp takes flags only, not %q; name a team file with --team", c.Args().First())
 	case c.IsSet("team") && c.IsSet("relay"):
 		return opts, usagef("give --team or --relay, not both; `aicl relay --team` runs a team on a relay")
 	case nameErr != nil:
-		return opts, usagef("--name: %q is not an agent's name, which has ASCII letters, digits and _ . : / - only", c.String("name"))
+		return opts, usagef("--name: %w", nameErr)
 	case coop.Conv(c.String("conv")) == coop.AgentsConv:
 		return opts, usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
 	}
@@ -104,9 +101,7 @@ func runMCP(c *cli.Context) error {
 		return err
 	}
 	// A client that leaves must not kill the process before the team's programs are stopped.
-	brokenPipe := make(chan os.Signal, 1)
-	signal.Notify(brokenPipe, syscall.SIGPIPE)
-	defer signal.Stop(brokenPipe)
+	defer outliveClosedPipe()()
 	ctx, stop := untilInterrupted(c)
 	defer stop()
 	if !opts.Private {

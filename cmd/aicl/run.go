@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 	"time"
@@ -123,9 +122,7 @@ func runTeam(c *cli.Context) error {
 	}
 
 	// The work goes on when the transcript's reader has gone, as after "| head".
-	brokenPipe := make(chan os.Signal, 1)
-	signal.Notify(brokenPipe, syscall.SIGPIPE)
-	defer signal.Stop(brokenPipe)
+	defer outliveClosedPipe()()
 	var printing error
 	errand.Opened = func(resumed bool) {
 		if resumed {

@@ -17,7 +17,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/outbox"
@@ -32,7 +31,7 @@ func sendCommand() *cli.Command {
 			`aicl send --relay http://127.0.0.1:8700 demo --as ann --wait 30s '(do >bob (x:deploy v2))'`, "aicl send demo talk.aicl"),
 		Flags: busFlags(inputFlags(
 			&cli.StringFlag{Name: "as", Usage: "send drafts from the agent `NAME`"},
-			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
+			keyFlag(),
 			durationFlag{&cli.StringFlag{Name: "wait", DefaultText: "no waiting", Usage: "print the replies until the requests are closed, for `DURATION` at most; fail if one stays open or is turned down"}},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text, or json with each message's position, text and warnings"},
 			knownFlag(), keysFlag(),
@@ -43,12 +42,12 @@ func sendCommand() *cli.Command {
 
 func checkSendCall(c *cli.Context) error {
 	_, formatErr := choice(c, "format", "text", "json")
-	_, nameErr := codec.Text(&ast.Agent{Name: senderOption(c)})
+	nameErr := checkAgentName(senderOption(c), c.String("as"))
 	switch {
 	case c.NArg() == 0 || isInline(c.Args().First()):
 		return usagef("name the conversation first, as in `aicl send demo '(tell #a.1 @a>@b true)'`")
 	case c.IsSet("as") && nameErr != nil:
-		return usagef("--as: %q is not an agent's name, which has ASCII letters, digits and _ . : / - only", c.String("as"))
+		return usagef("--as: %w", nameErr)
 	case c.IsSet("key") && c.String("key") == "":
 		return usagef("--key needs a file from `aicl keygen NAME -o FILE`")
 	case c.IsSet("wait") && durationOption(c, "wait") <= 0:
@@ -136,10 +135,8 @@ func runSend(c *cli.Context) error {
 		return err
 	}
 	defer closeBus()
-	// Catching SIGPIPE keeps a reader that leaves early from cutting the sending short.
-	closedPipe := make(chan os.Signal, 1)
-	signal.Notify(closedPipe, syscall.SIGPIPE)
-	defer signal.Stop(closedPipe)
+	// A reader that leaves early must not cut the sending short.
+	defer outliveClosedPipe()()
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	c.Context, box.Bus = ctx, bus

@@ -31,7 +31,7 @@ func signCommands() []*cli.Command {
 			Name: "sign", Usage: "sign messages, and bind each acc to its proposal", Category: categorySign, ArgsUsage: "[FILE…]",
 			Description: describe("It prints canonical text. A signature that a message had is replaced.", "aicl sign talk.aicl --key ann.key --agent ann -o signed.aicl"),
 			Flags: inputFlags(
-				&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
+				keyFlag(),
 				&cli.StringFlag{Name: "agent", Usage: "sign only the messages from `NAME`"},
 				outputFlag(),
 			),
@@ -47,8 +47,8 @@ func runKeygen(c *cli.Context) error {
 		return usagef("keygen takes one agent's name, as in `aicl keygen ann`")
 	}
 	name := strings.TrimPrefix(c.Args().First(), "@")
-	if _, err := codec.Text(&ast.Agent{Name: ast.Name(name)}); err != nil {
-		return usagef("%q is not an agent's name, which has ASCII letters, digits and _ . : / - only", name)
+	if err := checkAgentName(ast.Name(name), name); err != nil {
+		return err
 	}
 	if strings.HasPrefix(name, "_") {
 		name = "@" + name // or else a keys file would take the entry for a note
@@ -65,6 +65,10 @@ func runKeygen(c *cli.Context) error {
 	}
 	_, err := fmt.Fprintf(c.App.Writer, "private: %s\npublic:  %s\nkeys-file entry: {%q: \"%[2]s\"}\n", private, key.Public(), name)
 	return err
+}
+
+func keyFlag() cli.Flag {
+	return &cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"}
 }
 
 // privateKey takes a key, or the path of a key file. No error repeats what may be a mistyped key.

@@ -104,8 +104,8 @@ func partyOf(c *cli.Context, side int, voice llm.Voice) (p llm.Party, err error)
 	if c.IsSet("names") {
 		name = strings.TrimPrefix(commaList(c, "names")[side], "@")
 	}
-	if _, err := codec.Text(&ast.Agent{Name: ast.Name(name)}); err != nil {
-		return p, usagef("%q is not an agent's name, which has ASCII letters, digits and _ . : / - only; give two with --names", name)
+	if err := checkAgentName(ast.Name(name), name); err != nil {
+		return p, usagef("%w; give two with --names", err)
 	}
 	if voice.Model, err = openModel(c, option("model"), option("url"), option("server")); err != nil {
 		return p, err

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -76,12 +71,4 @@ func agentOptions(c *cli.Context) (coop.AgentOptions, error) {
 		opts.Key, err = privateKey(c.String("key"))
 	}
 	return opts, err
-}
-
-// untilInterrupted returns a context that ends at Ctrl-C or SIGTERM. A second signal kills.
-func untilInterrupted(c *cli.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
-	// Some wrappers, such as timeout(1), deliver one interruption twice.
-	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
-	return ctx, stop
 }

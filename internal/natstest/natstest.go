@@ -112,13 +112,6 @@ func (c *Cluster) StopLeader(t testing.TB) {
 	stop(c.nodes[leader])
 }
 
-// Stop stops all nodes.
-func (c *Cluster) Stop() {
-	for _, node := range c.nodes {
-		stop(node)
-	}
-}
-
 func await(t testing.TB, what string, ready func() bool) {
 	t.Helper()
 	for start := time.Now(); !ready(); time.Sleep(20 * time.Millisecond) {
