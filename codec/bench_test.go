@@ -7,7 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/corpus"
+	"github.com/aicl-go/aicl/internal/testing/corpus"
 )
 
 // BenchmarkRead is for profiling. "make bench" gives the ratios.

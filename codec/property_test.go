@@ -14,7 +14,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/termgen"
+	"github.com/aicl-go/aicl/internal/testing/termgen"
 )
 
 var encoders = map[codec.Encoding]func([]byte, ast.Term) ([]byte, error){

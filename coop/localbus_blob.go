@@ -9,7 +9,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/aicl-go/aicl/internal/spool"
+	"github.com/aicl-go/aicl/coop/internal/spool"
 )
 
 func (b *localBus) PutBlob(ctx context.Context, r io.Reader) (BlobInfo, error) {

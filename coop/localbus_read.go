@@ -8,7 +8,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/seq"
+	"github.com/aicl-go/aicl/coop/internal/seq"
 )
 
 func entryOf(record Record) (Entry, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/bustest"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/internal/wake"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 // NewMemoryStore returns a store that lasts as long as the process.

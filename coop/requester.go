@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/internal/seq"
+	"github.com/aicl-go/aicl/coop/internal/seq"
 )
 
 // A Requester gives goals to a hub. It holds no name and keeps nothing: a goal

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/internal/wake"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 const (

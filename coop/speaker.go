@@ -10,8 +10,8 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/wake"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )

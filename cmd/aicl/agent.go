@@ -14,8 +14,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/program"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/program"
 )
 
 // standbyNotice is how long an agent waits for its name before it says so.

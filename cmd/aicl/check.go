@@ -16,10 +16,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/aicl-go/aicl/cmd/aicl/internal/tail"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/report"
-	"github.com/aicl-go/aicl/internal/tail"
+	"github.com/aicl-go/aicl/internal/inspect/report"
 	"github.com/aicl-go/aicl/validate"
 )
 

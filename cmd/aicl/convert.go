@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/jsondoc"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/jsondoc"
 )
 
 func convertCommands() []*cli.Command {

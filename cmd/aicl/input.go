@@ -13,9 +13,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/ordered"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/ordered"
 	"github.com/aicl-go/aicl/sign"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
-	"github.com/aicl-go/aicl/internal/natstest"
+	"github.com/aicl-go/aicl/internal/testing/natstest"
 )
 
 const stuckTranscript = "../../examples/transcripts/stuck.aicl"

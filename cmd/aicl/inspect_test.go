@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/corpus"
+	"github.com/aicl-go/aicl/internal/testing/corpus"
 )
 
 // BenchmarkInspect times whole commands on 100,000 messages, as ratios to check.

@@ -16,8 +16,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/internal/mcpserver"
-	"github.com/aicl-go/aicl/internal/team"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/aicl-go/aicl/internal/modeltest"
+	"github.com/aicl-go/aicl/internal/testing/modeltest"
 )
 
 const mcpTestKey = "sk-test-0123456789abcdef"

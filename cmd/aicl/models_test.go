@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/aicl-go/aicl/internal/modeltest"
+	"github.com/aicl-go/aicl/internal/testing/modeltest"
 )
 
 // TestModelScripts runs the scripts that have the command "model VARIABLE FILE". It serves the

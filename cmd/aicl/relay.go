@@ -14,8 +14,8 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
-	"github.com/aicl-go/aicl/internal/relay"
-	"github.com/aicl-go/aicl/internal/team"
+	"github.com/aicl-go/aicl/coop/relay"
+	"github.com/aicl-go/aicl/coop/team"
 )
 
 func busCommands() []*cli.Command { return []*cli.Command{relayCommand(), sendCommand(), logCommand()} }

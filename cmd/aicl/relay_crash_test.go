@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aicl-go/aicl/internal/bustest"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
 )
 
 func startRelayIn(t *testing.T, program string, args ...string) *relayProcess {

@@ -17,11 +17,11 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/aicl-go/aicl/cmd/aicl/internal/board"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/board"
-	"github.com/aicl-go/aicl/internal/team"
 )
 
 const (

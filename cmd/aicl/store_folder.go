@@ -13,7 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
-	"github.com/aicl-go/aicl/internal/relay"
+	"github.com/aicl-go/aicl/coop/relay"
 )
 
 // readersSocket is where, in a folder, the process that keeps it open answers those that only read.

@@ -10,7 +10,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
-	"github.com/aicl-go/aicl/internal/team"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/sign"
 )
 

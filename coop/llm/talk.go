@@ -13,8 +13,8 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/draft"
+	"github.com/aicl-go/aicl/coop/internal/seq"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/seq"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )

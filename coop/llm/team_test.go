@@ -14,7 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/coop/model"
-	"github.com/aicl-go/aicl/internal/modeltest"
+	"github.com/aicl-go/aicl/internal/testing/modeltest"
 	"github.com/aicl-go/aicl/validate"
 )
 

@@ -20,7 +20,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
-	"github.com/aicl-go/aicl/internal/natstest"
+	"github.com/aicl-go/aicl/internal/testing/natstest"
 )
 
 func operator(t *testing.T, url string) jetstream.JetStream {

@@ -18,7 +18,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
-	"github.com/aicl-go/aicl/internal/natstest"
+	"github.com/aicl-go/aicl/internal/testing/natstest"
 )
 
 // TestContract holds every store to the same promises. Each case gets two

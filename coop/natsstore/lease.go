@@ -13,7 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/wake"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 const (

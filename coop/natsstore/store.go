@@ -16,7 +16,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/wake"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 // The stored layout. A change to it that an older program would misread needs

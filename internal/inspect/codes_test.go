@@ -10,7 +10,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/bustest"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
 	"github.com/aicl-go/aicl/validate"
 )
 

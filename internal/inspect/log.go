@@ -13,7 +13,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/english"
+	"github.com/aicl-go/aicl/internal/inspect/english"
 	"github.com/aicl-go/aicl/validate"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/internal/english"
+	"github.com/aicl-go/aicl/internal/inspect/english"
 	"github.com/aicl-go/aicl/validate"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/report"
+	"github.com/aicl-go/aicl/internal/inspect/report"
 	"github.com/aicl-go/aicl/validate"
 )
 

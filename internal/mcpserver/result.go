@@ -14,8 +14,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/team"
 )
 
 // A result is what aicl_send returns: lines of AICL, in which remarks are

@@ -22,8 +22,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/internal/mcpserver"
-	"github.com/aicl-go/aicl/internal/team"
 )
 
 type args = map[string]any

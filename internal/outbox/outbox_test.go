@@ -11,8 +11,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/bustest"
 	"github.com/aicl-go/aicl/internal/outbox"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
 	"github.com/aicl-go/aicl/validate"
 )
 

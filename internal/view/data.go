@@ -11,8 +11,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/english"
 	"github.com/aicl-go/aicl/internal/inspect"
+	"github.com/aicl-go/aicl/internal/inspect/english"
 	"github.com/aicl-go/aicl/validate"
 )
 

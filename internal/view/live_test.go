@@ -13,7 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/relay"
+	"github.com/aicl-go/aicl/coop/relay"
 )
 
 const (

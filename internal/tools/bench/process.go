@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/corpus"
+	"github.com/aicl-go/aicl/internal/testing/corpus"
 )
 
 const megabyte = 1e6

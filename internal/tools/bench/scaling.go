@@ -8,7 +8,7 @@ import (
 	"os/exec"
 
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/corpus"
+	"github.com/aicl-go/aicl/internal/testing/corpus"
 )
 
 // repeated returns a shape of input: item for each of n numbers, between before and after.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/relay"
+	"github.com/aicl-go/aicl/coop/relay"
 )
 
 func TestASocketServesOnlyReading(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
-	"github.com/aicl-go/aicl/internal/natstest"
+	"github.com/aicl-go/aicl/internal/testing/natstest"
 	"github.com/aicl-go/aicl/validate"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/coop/program"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/program"
 	"github.com/aicl-go/aicl/sign"
 )
 

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/wake"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/program"
 	"github.com/aicl-go/aicl/internal/atomicfile"
-	"github.com/aicl-go/aicl/internal/program"
 )
 
 // maxStemBytes leaves room, within the 255 bytes of a file's name, for what is added to it.

@@ -14,9 +14,9 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/internal/seq"
+	"github.com/aicl-go/aicl/coop/internal/spool"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/seq"
-	"github.com/aicl-go/aicl/internal/spool"
 )
 
 type pageBody struct {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/bustest"
-	"github.com/aicl-go/aicl/internal/relay"
+	"github.com/aicl-go/aicl/coop/relay"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
 )
 
 // call makes a request on a connection of its own. Headers are names and values in turn.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/internal/corpus"
+	"github.com/aicl-go/aicl/internal/testing/corpus"
 	"github.com/aicl-go/aicl/validate"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/aicl-go/aicl/internal/tail"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/tail"
 )
 
 func TestFollow(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/seq"
+	"github.com/aicl-go/aicl/coop/internal/seq"
 )
 
 // Confine returns bus with inboxes that hold only conv, and with announcements

@@ -18,8 +18,8 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/bustest"
-	"github.com/aicl-go/aicl/internal/relay"
+	"github.com/aicl-go/aicl/coop/relay"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aicl-go/aicl/internal/ordered"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/ordered"
 )
 
 func TestOutputKeepsTheOrderOfTheJobsUpToAFailure(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/model"
+	"github.com/aicl-go/aicl/coop/program"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/program"
 	"github.com/aicl-go/aicl/sign"
 )
 

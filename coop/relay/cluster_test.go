@@ -13,8 +13,8 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
-	"github.com/aicl-go/aicl/internal/bustest"
-	"github.com/aicl-go/aicl/internal/natstest"
+	"github.com/aicl-go/aicl/internal/testing/bustest"
+	"github.com/aicl-go/aicl/internal/testing/natstest"
 )
 
 func TestTwoRelaysOnAClusterThatLosesItsLeader(t *testing.T) {

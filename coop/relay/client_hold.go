@@ -12,7 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/internal/wake"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 // releaseTimeout is how long a release waits for the relay to confirm it.
