@@ -31,6 +31,7 @@ type Log struct {
 	words     vocabulary
 	questions map[string]*question // to share, by the names of their variables
 	omitted   omissions
+	highest   map[ast.Name]uint32 // the highest n of the ids "name.n"
 }
 
 // New returns an empty log.
@@ -41,6 +42,7 @@ func New(opts Options) *Log {
 		questions: map[string]*question{},
 		agents:    newNameTable(ast.Everyone),
 		convs:     newNameTable(Conv("")),
+		highest:   map[ast.Name]uint32{},
 		ends:      map[channel][]serial{},
 		words:     newVocabulary(opts.Known),
 	}

@@ -17,6 +17,7 @@ func (l *Log) record(r *review) {
 		rec.request = r.newRequest()
 	}
 	n := l.enter(rec)
+	l.countID(rec.id)
 	if r.namesake != 0 {
 		l.rename(r.namesake, m.Act)
 	}
