@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/sign"
 )
 
 // MaxInlineBytes is the most content that an artifact carries in its message.
@@ -118,7 +119,7 @@ func (a Artifact) finished(ctx context.Context, bus Bus, task TaskID) (Artifact,
 	if a.Data == nil && a.Hash != "" { // a hash that a model made up must not spoil good content
 		sum := sha256.New()
 		sum.Write([]byte(a.Content))
-		a.Hash = blobHashOf(sum)
+		a.Hash = BlobHash(sign.Digest(sum.Sum(nil)).String())
 	}
 	if a.Data == nil && (len(a.Content) > MaxInlineBytes || !utf8.ValidString(a.Content)) {
 		info, err := bus.PutBlob(ctx, strings.NewReader(a.Content))

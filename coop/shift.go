@@ -68,7 +68,7 @@ type shift struct {
 	fail    context.CancelCauseFunc
 	phase   atomic.Int32
 	opening chan struct{}
-	emptied wake.Board[struct{}]
+	emptied wake.Waiters[struct{}]
 	workers sync.WaitGroup // desks and jobs
 
 	mu      sync.Mutex

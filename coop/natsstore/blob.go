@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 // A blob is numbered chunks and then its size, each on a subject that keeps one
@@ -23,13 +23,13 @@ const (
 	sizeToken  = "size"
 )
 
-func blobSubject(hash coop.BlobHash, part string) string {
+func blobSubject(hash bus.BlobHash, part string) string {
 	_, digits, _ := strings.Cut(string(hash), ":")
 	return blobPrefix + escape(digits) + "." + part
 }
 
-// PutBlob implements [coop.Store].
-func (s *Store) PutBlob(ctx context.Context, hash coop.BlobHash, r io.Reader) error {
+// PutBlob implements [bus.Store].
+func (s *Store) PutBlob(ctx context.Context, hash bus.BlobHash, r io.Reader) error {
 	var size int64
 	for i := 0; ; i++ {
 		chunk, err := io.ReadAll(io.LimitReader(r, chunkBytes))
@@ -48,12 +48,12 @@ func (s *Store) PutBlob(ctx context.Context, hash coop.BlobHash, r io.Reader) er
 	return err
 }
 
-// GetBlob implements [coop.Store].
-func (s *Store) GetBlob(ctx context.Context, hash coop.BlobHash) (io.ReadCloser, error) {
+// GetBlob implements [bus.Store].
+func (s *Store) GetBlob(ctx context.Context, hash bus.BlobHash) (io.ReadCloser, error) {
 	part := func(name string) ([]byte, error) {
 		m, err := s.get(ctx, blobStream, getRequest{LastFor: blobSubject(hash, name)})
 		if err == nil && len(m.data) == 0 {
-			err = fmt.Errorf("blob %s: %w", hash, coop.ErrNotFound)
+			err = fmt.Errorf("blob %s: %w", hash, bus.ErrNotFound)
 		}
 		return m.data, err
 	}
@@ -63,7 +63,7 @@ func (s *Store) GetBlob(ctx context.Context, hash coop.BlobHash) (io.ReadCloser,
 	}
 	size, err := strconv.ParseInt(string(text), 10, 64)
 	if err != nil {
-		return nil, fmt.Errorf("blob %s: %w", hash, errors.Join(coop.ErrCorrupt, err))
+		return nil, fmt.Errorf("blob %s: %w", hash, errors.Join(bus.ErrCorrupt, err))
 	}
 	return io.NopCloser(&blobReader{part: part, unfetched: size}), nil
 }
@@ -91,8 +91,8 @@ func (r *blobReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// DeleteBlob implements [coop.Store].
-func (s *Store) DeleteBlob(ctx context.Context, hash coop.BlobHash) error {
+// DeleteBlob implements [bus.Store].
+func (s *Store) DeleteBlob(ctx context.Context, hash bus.BlobHash) error {
 	_, err := retry(ctx, s, func(ctx context.Context) (struct{}, error) {
 		stream, err := s.js.Stream(ctx, blobStream)
 		if err != nil {

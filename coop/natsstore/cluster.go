@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 // headerRoom is what a payload needs beside the largest message.
@@ -62,7 +62,7 @@ func Connect(ctx context.Context, url string, opts ClusterOptions) (*Store, erro
 }
 
 func (s *Store) join(ctx context.Context, opts ClusterOptions) (err error) {
-	if limit, need := s.conn.MaxPayload(), int64(coop.MaxMessageBytes+headerRoom); limit < need {
+	if limit, need := s.conn.MaxPayload(), int64(bus.MaxMessageBytes+headerRoom); limit < need {
 		return fmt.Errorf("%s takes payloads of %d bytes, and a message can need %d: set max_payload to 1MB or more", s.where, limit, need)
 	}
 	if s.js, err = jetstream.New(s.conn); err != nil {

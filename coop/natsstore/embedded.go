@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 // FolderOptions say how a folder is kept.
@@ -56,7 +56,7 @@ func openLocked(ctx context.Context, folder *folder, opts FolderOptions) (*Store
 		where:    "the store in " + folder.dir,
 		batches:  true,
 		patience: defaultPatience,
-		names:    coop.NewMemoryStore(), // the lock keeps other processes out
+		names:    bus.NewMemoryStore(), // the lock keeps other processes out
 	}
 	log := &serverLog{logger: opts.Logger}
 	s.broken, log.giveUp = context.WithCancelCause(context.Background())

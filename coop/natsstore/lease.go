@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
@@ -22,7 +22,7 @@ const (
 	standbyPoll     = 250 * time.Millisecond
 )
 
-// Hold implements [coop.Store].
+// Hold implements [bus.Store].
 func (s *Store) Hold(ctx context.Context, name ast.Name) (held context.Context, release func(), err error) {
 	return s.names.Hold(ctx, name)
 }
@@ -66,7 +66,7 @@ func (l *leases) Hold(ctx context.Context, name ast.Name) (context.Context, func
 	var keeper sync.WaitGroup
 	keeper.Go(func() {
 		if !lease.keep(keeping) {
-			end(coop.ErrLeaseLost)
+			end(bus.ErrLeaseLost)
 		}
 	})
 	return held, sync.OnceFunc(func() {

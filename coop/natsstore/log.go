@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 const (
@@ -29,66 +29,66 @@ const (
 	listWorkers = 16
 )
 
-func logSubject(conv coop.Conv) string { return logPrefix + escape(string(conv)) }
+func logSubject(conv bus.Conv) string { return logPrefix + escape(string(conv)) }
 
 // record decodes a message of the log stream, or gives the zero Record for none.
-func (s *Store) record(m stored) (coop.Record, error) {
+func (s *Store) record(m stored) (bus.Record, error) {
 	if m.seq == 0 {
-		return coop.Record{}, nil
+		return bus.Record{}, nil
 	}
 	name, nameErr := unescape(strings.TrimPrefix(m.subject, logPrefix))
 	epoch, epochErr := strconv.ParseUint(m.header.Get(epochHeader), 10, 64)
 	n, nErr := strconv.Atoi(m.header.Get(positionHeader))
 	if errors.Join(nameErr, epochErr, nErr) != nil || n < 0 {
-		return coop.Record{}, fmt.Errorf("%s: message %d of the stream %s was not written by aicl", s.where, m.seq, logStream)
+		return bus.Record{}, fmt.Errorf("%s: message %d of the stream %s was not written by aicl", s.where, m.seq, logStream)
 	}
 	if n == 0 {
 		epoch = m.seq
 	}
-	return coop.Record{Conv: coop.Conv(name), Mark: coop.Mark{Seq: m.seq, Epoch: epoch, N: n}, Data: m.data}, nil
+	return bus.Record{Conv: bus.Conv(name), Mark: bus.Mark{Seq: m.seq, Epoch: epoch, N: n}, Data: m.data}, nil
 }
 
-func (s *Store) getRecord(ctx context.Context, request getRequest) (coop.Record, error) {
+func (s *Store) getRecord(ctx context.Context, request getRequest) (bus.Record, error) {
 	m, err := s.get(ctx, logStream, request)
 	if err != nil {
-		return coop.Record{}, err
+		return bus.Record{}, err
 	}
 	return s.record(m)
 }
 
-// Last implements [coop.Store].
-func (s *Store) Last(ctx context.Context, conv coop.Conv) (coop.Mark, error) {
+// Last implements [bus.Store].
+func (s *Store) Last(ctx context.Context, conv bus.Conv) (bus.Mark, error) {
 	last, err := s.getRecord(ctx, getRequest{LastFor: logSubject(conv)})
 	return last.Mark, err
 }
 
-// Append implements [coop.Store].
-func (s *Store) Append(ctx context.Context, conv coop.Conv, last coop.Mark, data []byte) (coop.Mark, error) {
+// Append implements [bus.Store].
+func (s *Store) Append(ctx context.Context, conv bus.Conv, last bus.Mark, data []byte) (bus.Mark, error) {
 	seq, err := s.write(ctx, last, last.N+1, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{}, Data: data})
 	if err != nil {
-		return coop.Mark{}, err
+		return bus.Mark{}, err
 	}
-	return coop.Mark{Seq: seq, Epoch: last.Epoch, N: last.N + 1}, nil
+	return bus.Mark{Seq: seq, Epoch: last.Epoch, N: last.N + 1}, nil
 }
 
-// Delete implements [coop.Store]. It writes a marker that replaces the
+// Delete implements [bus.Store]. It writes a marker that replaces the
 // conversation's records, so a deletion has its one place among the appends and
 // reaches all who follow.
-func (s *Store) Delete(ctx context.Context, conv coop.Conv, last coop.Mark) error {
+func (s *Store) Delete(ctx context.Context, conv bus.Conv, last bus.Mark) error {
 	_, err := s.write(ctx, last, 0, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}})
 	return err
 }
 
 // write stores m at position n if last is still the latest on its subject. That
 // condition also makes it safe to repeat.
-func (s *Store) write(ctx context.Context, last coop.Mark, n int, m *nats.Msg) (uint64, error) {
+func (s *Store) write(ctx context.Context, last bus.Mark, n int, m *nats.Msg) (uint64, error) {
 	m.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(last.Seq, 10))
 	m.Header.Set(epochHeader, strconv.FormatUint(last.Epoch, 10))
 	m.Header.Set(positionHeader, strconv.Itoa(n))
 	seq, err := s.publish(ctx, m)
 	s.announce(m.Subject) // even after an error it may be stored
 	if isConflict(err) {
-		return 0, coop.ErrConflict
+		return 0, bus.ErrConflict
 	}
 	return seq, err
 }
@@ -108,21 +108,21 @@ func (s *Store) announce(subject string) {
 	s.changed.Wake(everySubject)
 }
 
-// Read implements [coop.Store].
-func (s *Store) Read(ctx context.Context, conv coop.Conv, after int, last coop.Mark) iter.Seq2[coop.Record, error] {
-	return func(yield func(coop.Record, error) bool) {
+// Read implements [bus.Store].
+func (s *Store) Read(ctx context.Context, conv bus.Conv, after int, last bus.Mark) iter.Seq2[bus.Record, error] {
+	return func(yield func(bus.Record, error) bool) {
 		if after >= last.N {
 			return
 		}
 		subject, next := logSubject(conv), after+1
 		first, err := s.seek(ctx, subject, next, last)
 		if err != nil {
-			yield(coop.Record{}, err)
+			yield(bus.Record{}, err)
 			return
 		}
 		for record, err := range s.records(ctx, subject, first, last.Seq) {
 			if err != nil {
-				yield(coop.Record{}, err)
+				yield(bus.Record{}, err)
 				return
 			}
 			if record.N < next {
@@ -137,26 +137,26 @@ func (s *Store) Read(ctx context.Context, conv coop.Conv, after int, last coop.M
 			next++
 		}
 		if next <= last.N {
-			yield(coop.Record{}, s.explainGap(ctx, conv, next, last))
+			yield(bus.Record{}, s.explainGap(ctx, conv, next, last))
 		}
 	}
 }
 
 // explainGap says why position n, which last promised, is not there.
-func (s *Store) explainGap(ctx context.Context, conv coop.Conv, n int, last coop.Mark) error {
+func (s *Store) explainGap(ctx context.Context, conv bus.Conv, n int, last bus.Mark) error {
 	now, err := s.Last(ctx, conv)
 	switch {
 	case err != nil:
 		return err
 	case now.Epoch != last.Epoch:
-		return coop.ErrDeleted
+		return bus.ErrDeleted
 	}
 	return fmt.Errorf("%s has lost message %d of %q: the stream %s must keep every message", s.where, n, conv, logStream)
 }
 
 // seek returns a seq at or shortly before position n. The stream interleaves
 // all conversations, so it bisects.
-func (s *Store) seek(ctx context.Context, subject string, n int, last coop.Mark) (uint64, error) {
+func (s *Store) seek(ctx context.Context, subject string, n int, last bus.Mark) (uint64, error) {
 	if n == last.N {
 		return last.Seq, nil
 	}
@@ -179,18 +179,18 @@ func (s *Store) seek(ctx context.Context, subject string, n int, last coop.Mark)
 	return low, nil
 }
 
-// Changes implements [coop.Store].
-func (s *Store) Changes(ctx context.Context, after, upTo uint64) iter.Seq2[coop.Record, error] {
+// Changes implements [bus.Store].
+func (s *Store) Changes(ctx context.Context, after, upTo uint64) iter.Seq2[bus.Record, error] {
 	if after >= upTo {
-		return func(func(coop.Record, error) bool) {}
+		return func(func(bus.Record, error) bool) {}
 	}
 	return s.records(ctx, everySubject, after+1, upTo)
 }
 
-func (s *Store) records(ctx context.Context, subject string, first, last uint64) iter.Seq2[coop.Record, error] {
-	return func(yield func(coop.Record, error) bool) {
+func (s *Store) records(ctx context.Context, subject string, first, last uint64) iter.Seq2[bus.Record, error] {
+	return func(yield func(bus.Record, error) bool) {
 		for m, err := range s.scan(ctx, subject, first, last) {
-			var record coop.Record
+			var record bus.Record
 			if err == nil {
 				record, err = s.record(m)
 			}
@@ -201,8 +201,8 @@ func (s *Store) records(ctx context.Context, subject string, first, last uint64)
 	}
 }
 
-// Wait implements [coop.Store].
-func (s *Store) Wait(ctx context.Context, conv coop.Conv, last coop.Mark) (now coop.Mark, err error) {
+// Wait implements [bus.Store].
+func (s *Store) Wait(ctx context.Context, conv bus.Conv, last bus.Mark) (now bus.Mark, err error) {
 	err = s.changed.Until(ctx, logSubject(conv), pollInterval, func() (bool, error) {
 		now, err = s.Last(ctx, conv)
 		return now.Seq > last.Seq, err
@@ -210,7 +210,7 @@ func (s *Store) Wait(ctx context.Context, conv coop.Conv, last coop.Mark) (now c
 	return now, err
 }
 
-// Head implements [coop.Store].
+// Head implements [bus.Store].
 func (s *Store) Head(ctx context.Context, atLeast uint64) (head uint64, err error) {
 	err = s.changed.Until(ctx, everySubject, pollInterval, func() (bool, error) {
 		m, err := s.get(ctx, logStream, getRequest{LastFor: everySubject})
@@ -220,8 +220,8 @@ func (s *Store) Head(ctx context.Context, atLeast uint64) (head uint64, err erro
 	return head, err
 }
 
-// List implements [coop.Store].
-func (s *Store) List(ctx context.Context) ([]coop.ConvInfo, error) {
+// List implements [bus.Store].
+func (s *Store) List(ctx context.Context) ([]bus.ConvInfo, error) {
 	info, err := retry(ctx, s, func(ctx context.Context) (*jetstream.StreamInfo, error) {
 		stream, err := s.js.Stream(ctx, logStream)
 		if err != nil {
@@ -233,18 +233,18 @@ func (s *Store) List(ctx context.Context) ([]coop.ConvInfo, error) {
 		return nil, err
 	}
 	subjects := slices.Collect(maps.Keys(info.State.Subjects))
-	infos := make([]coop.ConvInfo, len(subjects))
+	infos := make([]bus.ConvInfo, len(subjects))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(listWorkers)
 	for i, subject := range subjects {
 		group.Go(func() error {
 			last, err := s.getRecord(ctx, getRequest{LastFor: subject})
-			infos[i] = coop.ConvInfo{Conv: last.Conv, Len: last.N, Epoch: last.Epoch}
+			infos[i] = bus.ConvInfo{Conv: last.Conv, Len: last.N, Epoch: last.Epoch}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(infos, func(c coop.ConvInfo) bool { return c.Len == 0 }), nil
+	return slices.DeleteFunc(infos, func(c bus.ConvInfo) bool { return c.Len == 0 }), nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
@@ -40,7 +40,7 @@ const (
 // ErrNewerFormat is the error for a store that a later version wrote.
 var ErrNewerFormat = errors.New("written by a newer version of aicl")
 
-// A Store is a [coop.Store] on JetStream.
+// A Store is a [bus.Store] on JetStream.
 type Store struct {
 	conn     *nats.Conn
 	js       jetstream.JetStream
@@ -49,7 +49,7 @@ type Store struct {
 	batches  bool            // the server answers direct gets in batches
 	patience time.Duration   // how long a store that does not answer is tried
 	broken   context.Context // of a folder: ends, with the cause, when a write has failed
-	changed  wake.Board[string]
+	changed  wake.Waiters[string]
 	names    interface {
 		Hold(context.Context, ast.Name) (context.Context, func(), error)
 	}
@@ -58,7 +58,7 @@ type Store struct {
 	stop      func() error // ends the embedded server, if there is one
 }
 
-var _ coop.Store = (*Store)(nil)
+var _ bus.Store = (*Store)(nil)
 
 // Close ends the connection and, for a folder, stops its server and unlocks it.
 // Release the names that are held first.

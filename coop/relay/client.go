@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/diag"
 )
@@ -48,7 +48,7 @@ type ClientOptions struct {
 	Logger *slog.Logger // is told of outages; by default nobody is
 }
 
-// A Client is a [coop.Bus] at a relay. It repeats a request whose answer was
+// A Client is a [bus.Bus] at a relay. It repeats a request whose answer was
 // lost, which is safe for all but a deletion.
 type Client struct {
 	base  string
@@ -57,7 +57,7 @@ type Client struct {
 	web   *http.Client
 }
 
-var _ coop.Bus = (*Client)(nil)
+var _ bus.Bus = (*Client)(nil)
 
 // Dial returns a client of the relay at address, once that has answered and
 // taken the token.
@@ -185,17 +185,17 @@ func (c *Client) failure(response *http.Response) error {
 	text := diag.Printable(cmp.Or(strings.Join(body.Errors, "; "), response.Status))
 	switch status := response.StatusCode; {
 	case len(body.Findings) > 0:
-		return &coop.Refusal{Findings: decodeFindings(body.Findings)}
+		return &bus.Refusal{Findings: decodeFindings(body.Findings)}
 	case status == http.StatusBadGateway, status == http.StatusServiceUnavailable, status == http.StatusGatewayTimeout:
 		return outage{errors.New(text)}
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%s: %w", c.where, ErrUnauthorized)
 	case status == http.StatusRequestEntityTooLarge:
-		return &remoteError{text, coop.ErrTooLarge}
+		return &remoteError{text, bus.ErrTooLarge}
 	case status == http.StatusGone:
-		return coop.ErrDeleted
+		return bus.ErrDeleted
 	case status == http.StatusNotFound && len(body.Errors) > 0 && text != noSuchEndpoint:
-		return &remoteError{text, coop.ErrNotFound}
+		return &remoteError{text, bus.ErrNotFound}
 	}
 	return fmt.Errorf("%s: %s", c.where, text)
 }

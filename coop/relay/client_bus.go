@@ -13,7 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/seq"
 	"github.com/aicl-go/aicl/coop/internal/spool"
 	"github.com/aicl-go/aicl/diag"
@@ -24,7 +24,7 @@ type pageBody struct {
 	pageEnd
 }
 
-func convPath(prefix string, conv coop.Conv) (string, error) {
+func convPath(prefix string, conv bus.Conv) (string, error) {
 	return prefix + url.PathEscape(string(conv)), conv.Check()
 }
 
@@ -33,33 +33,33 @@ func get[T any](ctx context.Context, c *Client, patience time.Duration, path str
 	return answer, err
 }
 
-// Send implements [coop.Bus].
-func (c *Client) Send(ctx context.Context, conv coop.Conv, m *ast.Message) (coop.Receipt, error) {
+// Send implements [bus.Bus].
+func (c *Client) Send(ctx context.Context, conv bus.Conv, m *ast.Message) (bus.Receipt, error) {
 	path, err := convPath("/c/", conv)
 	if err != nil {
-		return coop.Receipt{}, err
+		return bus.Receipt{}, err
 	}
 	text, err := codec.Text(m.Form())
 	if faults, ok := errors.AsType[diag.List](err); ok {
-		return coop.Receipt{}, &coop.Refusal{Findings: faults}
+		return bus.Receipt{}, &bus.Refusal{Findings: faults}
 	}
 	if err != nil {
-		return coop.Receipt{}, err
+		return bus.Receipt{}, err
 	}
-	if len(text) > coop.MaxMessageBytes {
-		return coop.Receipt{}, tooLarge(m.ID)
+	if len(text) > bus.MaxMessageBytes {
+		return bus.Receipt{}, tooLarge(m.ID)
 	}
 	var receipt receiptBody
 	err = c.retry(ctx, c.opts.Patience, func() error { return c.call(ctx, http.MethodPost, path, strings.NewReader(text), &receipt) })
 	if err == nil && receipt.N < 1 {
 		err = fmt.Errorf("%s gave the message no position", c.where)
 	}
-	return coop.Receipt{N: receipt.N, Warnings: decodeFindings(receipt.Findings)}, err
+	return bus.Receipt{N: receipt.N, Warnings: decodeFindings(receipt.Findings)}, err
 }
 
-// Read implements [coop.Bus].
-func (c *Client) Read(ctx context.Context, conv coop.Conv, after int) iter.Seq2[coop.Entry, error] {
-	return seq.From(func(emit func(coop.Entry) error) error {
+// Read implements [bus.Bus].
+func (c *Client) Read(ctx context.Context, conv bus.Conv, after int) iter.Seq2[bus.Entry, error] {
+	return seq.From(func(emit func(bus.Entry) error) error {
 		r := &reading{client: c, conv: conv, after: max(after, 0)}
 		err := r.page(ctx, c.opts.Patience, 0, emit)
 		for end := r.seen.Len; err == nil && r.after < end; {
@@ -69,9 +69,9 @@ func (c *Client) Read(ctx context.Context, conv coop.Conv, after int) iter.Seq2[
 	})
 }
 
-// Follow implements [coop.Bus].
-func (c *Client) Follow(ctx context.Context, conv coop.Conv, after int) iter.Seq2[coop.Entry, error] {
-	return seq.From(func(emit func(coop.Entry) error) error {
+// Follow implements [bus.Bus].
+func (c *Client) Follow(ctx context.Context, conv bus.Conv, after int) iter.Seq2[bus.Entry, error] {
+	return seq.From(func(emit func(bus.Entry) error) error {
 		r := &reading{client: c, conv: conv, after: max(after, 0)}
 		for wait := time.Duration(0); ; wait = clientWait {
 			if err := r.page(ctx, endlessPatience, wait, emit); err != nil {
@@ -84,12 +84,12 @@ func (c *Client) Follow(ctx context.Context, conv coop.Conv, after int) iter.Seq
 // A reading is a client's place in a conversation.
 type reading struct {
 	client *Client
-	conv   coop.Conv
+	conv   bus.Conv
 	after  int
 	seen   convBody // as the last page had it; unnamed before the first
 }
 
-func (r *reading) page(ctx context.Context, patience, wait time.Duration, emit func(coop.Entry) error) error {
+func (r *reading) page(ctx context.Context, patience, wait time.Duration, emit func(bus.Entry) error) error {
 	path, err := convPath("/c/", r.conv)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (r *reading) page(ctx context.Context, patience, wait time.Duration, emit f
 		now = *page.Conversation
 	}
 	if r.seen.Conv != "" && (now.Epoch != r.seen.Epoch || now.Len < r.seen.Len) {
-		return coop.ErrDeleted
+		return bus.ErrDeleted
 	}
 	r.seen = now
 	for _, m := range page.Messages {
@@ -123,17 +123,17 @@ func (r *reading) page(ctx context.Context, patience, wait time.Duration, emit f
 	return nil
 }
 
-func (c *Client) entry(conv coop.Conv, epoch uint64, body messageBody) (coop.Entry, error) {
+func (c *Client) entry(conv bus.Conv, epoch uint64, body messageBody) (bus.Entry, error) {
 	m, err := codec.ParseMessage(body.Text, codec.From(codec.EncodingText))
 	if err != nil {
-		return coop.Entry{}, fmt.Errorf("%s sent a damaged message %d of %q: %w", c.where, body.N, conv, err)
+		return bus.Entry{}, fmt.Errorf("%s sent a damaged message %d of %q: %w", c.where, body.N, conv, err)
 	}
-	return coop.Entry{Conv: conv, Epoch: epoch, N: body.N, Text: body.Text, Message: m}, nil
+	return bus.Entry{Conv: conv, Epoch: epoch, N: body.N, Text: body.Text, Message: m}, nil
 }
 
-// Inbox implements [coop.Bus].
-func (c *Client) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[coop.Event, error] {
-	return seq.From(func(emit func(coop.Event) error) error {
+// Inbox implements [bus.Bus].
+func (c *Client) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[bus.Event, error] {
+	return seq.From(func(emit func(bus.Event) error) error {
 		for next, wait := after, time.Duration(0); ; {
 			path := fmt.Sprintf("/inbox?for=%s&after=%d&wait=%g", url.QueryEscape(string(name)), next, wait.Seconds())
 			page, err := get[inboxBody](ctx, c, endlessPatience, path)
@@ -141,7 +141,7 @@ func (c *Client) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Se
 				err = c.emitEvents(page.Events, emit)
 			}
 			if next = page.Next; err == nil && page.CaughtUp && wait == 0 {
-				wait, err = clientWait, emit(coop.Event{Kind: coop.CaughtUp, Seq: next})
+				wait, err = clientWait, emit(bus.Event{Kind: bus.CaughtUp, Seq: next})
 			}
 			if err != nil {
 				return err
@@ -150,11 +150,11 @@ func (c *Client) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Se
 	})
 }
 
-func (c *Client) emitEvents(bodies []eventBody, emit func(coop.Event) error) (err error) {
+func (c *Client) emitEvents(bodies []eventBody, emit func(bus.Event) error) (err error) {
 	for _, body := range bodies {
-		event := coop.Event{Kind: coop.Deleted, Seq: body.Seq, Entry: coop.Entry{Conv: body.Conv, Epoch: body.Epoch}}
+		event := bus.Event{Kind: bus.Deleted, Seq: body.Seq, Entry: bus.Entry{Conv: body.Conv, Epoch: body.Epoch}}
 		if !body.Deleted {
-			event.Kind = coop.Stored
+			event.Kind = bus.Stored
 			if event.Entry, err = c.entry(body.Conv, body.Epoch, messageBody{body.N, body.Text}); err != nil {
 				return err
 			}
@@ -166,29 +166,29 @@ func (c *Client) emitEvents(bodies []eventBody, emit func(coop.Event) error) (er
 	return nil
 }
 
-// Stat implements [coop.Bus].
-func (c *Client) Stat(ctx context.Context, conv coop.Conv) (coop.ConvInfo, error) {
+// Stat implements [bus.Bus].
+func (c *Client) Stat(ctx context.Context, conv bus.Conv) (bus.ConvInfo, error) {
 	path, err := convPath("/conversations/", conv)
 	if err != nil {
-		return coop.ConvInfo{}, err
+		return bus.ConvInfo{}, err
 	}
 	body, err := get[convBody](ctx, c, c.opts.Patience, path)
-	return coop.ConvInfo(body), err
+	return bus.ConvInfo(body), err
 }
 
-// List implements [coop.Bus].
-func (c *Client) List(ctx context.Context) ([]coop.ConvInfo, error) {
+// List implements [bus.Bus].
+func (c *Client) List(ctx context.Context) ([]bus.ConvInfo, error) {
 	list, err := get[listBody](ctx, c, c.opts.Patience, "/conversations")
-	var infos []coop.ConvInfo
+	var infos []bus.ConvInfo
 	for _, body := range list.Conversations {
-		infos = append(infos, coop.ConvInfo(body))
+		infos = append(infos, bus.ConvInfo(body))
 	}
 	return infos, err
 }
 
-// Delete implements [coop.Bus]. It is tried once, as a second request could
+// Delete implements [bus.Bus]. It is tried once, as a second request could
 // remove a new conversation of that name.
-func (c *Client) Delete(ctx context.Context, conv coop.Conv) error {
+func (c *Client) Delete(ctx context.Context, conv bus.Conv) error {
 	path, err := convPath("/conversations/", conv)
 	if err != nil {
 		return err
@@ -196,25 +196,25 @@ func (c *Client) Delete(ctx context.Context, conv coop.Conv) error {
 	return c.retry(ctx, 0, func() error { return c.call(ctx, http.MethodDelete, path, nil, nil) })
 }
 
-// PutBlob implements [coop.Bus].
-func (c *Client) PutBlob(ctx context.Context, r io.Reader) (coop.BlobInfo, error) {
-	content, err := spool.New(r, coop.MaxBlobBytes)
+// PutBlob implements [bus.Bus].
+func (c *Client) PutBlob(ctx context.Context, r io.Reader) (bus.BlobInfo, error) {
+	content, err := spool.New(r, bus.MaxBlobBytes)
 	if errors.Is(err, spool.ErrTooLong) {
-		err = fmt.Errorf("%w: a blob holds at most %d bytes", coop.ErrTooLarge, coop.MaxBlobBytes)
+		err = fmt.Errorf("%w: a blob holds at most %d bytes", bus.ErrTooLarge, bus.MaxBlobBytes)
 	}
 	if err != nil {
-		return coop.BlobInfo{}, err
+		return bus.BlobInfo{}, err
 	}
 	defer content.Close()
 	var body blobBody
 	err = c.retry(ctx, c.opts.Patience, func() error {
 		return c.call(ctx, http.MethodPut, "/blobs/"+content.Hash, content.Reader(), &body)
 	})
-	return coop.BlobInfo(body), err
+	return bus.BlobInfo(body), err
 }
 
-// GetBlob implements [coop.Bus].
-func (c *Client) GetBlob(ctx context.Context, hash coop.BlobHash) (io.ReadCloser, error) {
+// GetBlob implements [bus.Bus].
+func (c *Client) GetBlob(ctx context.Context, hash bus.BlobHash) (io.ReadCloser, error) {
 	if err := hash.Check(); err != nil {
 		return nil, err
 	}

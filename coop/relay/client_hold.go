@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 // releaseTimeout is how long a release waits for the relay to confirm it.
 const releaseTimeout = 3 * time.Second
 
-// Hold implements [coop.Bus]. The name is lost with the connection to the relay.
+// Hold implements [bus.Bus]. The name is lost with the connection to the relay.
 func (c *Client) Hold(ctx context.Context, name ast.Name) (context.Context, func(), error) {
 	var line *holdLine
 	err := c.retry(ctx, endlessPatience, func() error {
@@ -37,7 +37,7 @@ func (c *Client) Hold(ctx context.Context, name ast.Name) (context.Context, func
 	go func() {
 		for line.read() == lineHeld {
 		}
-		end(coop.ErrLeaseLost)
+		end(bus.ErrLeaseLost)
 		line.hangUp()
 	}()
 	return held, sync.OnceFunc(func() {

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -77,17 +77,17 @@ func statusOf(err error) int {
 	if fault, ok := errors.AsType[*statusError](err); ok {
 		return fault.status
 	}
-	refusal, refused := errors.AsType[*coop.Refusal](err)
+	refusal, refused := errors.AsType[*bus.Refusal](err)
 	switch {
-	case refused && !refusal.Findings.Has(coop.CodeTooLarge):
+	case refused && !refusal.Findings.Has(bus.CodeTooLarge):
 		return http.StatusBadRequest
-	case errors.Is(err, coop.ErrTooLarge):
+	case errors.Is(err, bus.ErrTooLarge):
 		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, coop.ErrBadName):
+	case errors.Is(err, bus.ErrBadName):
 		return http.StatusBadRequest
-	case errors.Is(err, coop.ErrNotFound):
+	case errors.Is(err, bus.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, coop.ErrDeleted):
+	case errors.Is(err, bus.ErrDeleted):
 		return http.StatusGone
 	}
 	return http.StatusInternalServerError
@@ -104,7 +104,7 @@ func (s *server) fail(w *response, r *http.Request, err error) {
 		panic(http.ErrAbortHandler)
 	}
 	body := errorBody{Errors: []string{err.Error()}}
-	if refusal, ok := errors.AsType[*coop.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*bus.Refusal](err); ok {
 		body.Errors, body.Findings = describe(r, refusal.Findings)
 	}
 	_ = writeJSON(w, status, body) // there is nobody left to tell

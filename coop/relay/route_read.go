@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -111,7 +111,7 @@ func (s *server) awaitMessage(r *http.Request, p poll) error {
 		}
 	}
 	for entry, err := range s.bus.Follow(ctx, convOf(r), int(p.after)) {
-		if err != nil && ctx.Err() == nil && !errors.Is(err, coop.ErrDeleted) {
+		if err != nil && ctx.Err() == nil && !errors.Is(err, bus.ErrDeleted) {
 			return err
 		}
 		if err != nil || p.wants(entry.Message) {
@@ -127,7 +127,7 @@ type pageWriter struct {
 	count, size int
 }
 
-func (p *pageWriter) add(entry coop.Entry) error {
+func (p *pageWriter) add(entry bus.Entry) error {
 	lead := ","
 	if p.count == 0 {
 		lead = `{"messages":[`
@@ -219,10 +219,10 @@ func (s *server) inboxPage(r *http.Request, p poll) (inboxBody, error) {
 		if err != nil {
 			return page, err
 		}
-		if page.Next, page.CaughtUp = event.Seq, event.Kind == coop.CaughtUp; page.CaughtUp {
+		if page.Next, page.CaughtUp = event.Seq, event.Kind == bus.CaughtUp; page.CaughtUp {
 			break
 		}
-		page.Events = append(page.Events, eventBody{event.Seq, event.Conv, event.Epoch, event.N, event.Text, event.Kind == coop.Deleted})
+		page.Events = append(page.Events, eventBody{event.Seq, event.Conv, event.Epoch, event.N, event.Text, event.Kind == bus.Deleted})
 		if size += len(event.Text); size >= pageBytes || len(page.Events) >= pageMessages || len(page.Events) == p.limit {
 			break
 		}
@@ -237,7 +237,7 @@ func (s *server) awaitEvent(r *http.Request, p poll) error {
 		if err != nil && ctx.Err() == nil {
 			return err
 		}
-		if event.Kind != coop.CaughtUp {
+		if event.Kind != bus.CaughtUp {
 			break
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -19,7 +19,7 @@ import (
 // many clients read no answer before they have sent all.
 const drainBytes = 8 * MaxBodyBytes
 
-func convOf(r *http.Request) coop.Conv { return coop.Conv(r.PathValue("conv")) }
+func convOf(r *http.Request) bus.Conv { return bus.Conv(r.PathValue("conv")) }
 
 func (s *server) postMessage(w http.ResponseWriter, r *http.Request) (err error) {
 	defer func() { s.metrics.sent(err) }()
@@ -74,9 +74,9 @@ func (s *server) readBody(r *http.Request) (_ []byte, done func(), err error) {
 
 // tooLarge refuses a message that cannot reach the door; its id may be unknown.
 func tooLarge(id ast.ID) error {
-	return &coop.Refusal{Findings: diag.List{{
-		Level: diag.Error, Code: coop.CodeTooLarge, ID: id,
-		Text: fmt.Sprintf("a message is limited to %d bytes of canonical text, and a request's body to %d", coop.MaxMessageBytes, MaxBodyBytes),
+	return &bus.Refusal{Findings: diag.List{{
+		Level: diag.Error, Code: bus.CodeTooLarge, ID: id,
+		Text: fmt.Sprintf("a message is limited to %d bytes of canonical text, and a request's body to %d", bus.MaxMessageBytes, MaxBodyBytes),
 		Help: "store large content as a blob",
 	}}}
 }
@@ -93,7 +93,7 @@ func decodeMessage(body []byte, contentType string) (m *ast.Message, warnings di
 	switch {
 	case err == nil:
 		return m, warnings, nil
-	case len(body) > coop.MaxMessageBytes:
+	case len(body) > bus.MaxMessageBytes:
 		return nil, nil, tooLarge("")
 	case !ok:
 		return nil, nil, statusErrorf(http.StatusBadRequest, "error %s: %v", codec.CodeSyntax, err)
@@ -107,7 +107,7 @@ func decodeMessage(body []byte, contentType string) (m *ast.Message, warnings di
 			faults[i].Text, faults[i].Help = faults[i].Text+"; "+d.Help, ""
 		}
 	}
-	return nil, nil, &coop.Refusal{Findings: faults}
+	return nil, nil, &bus.Refusal{Findings: faults}
 }
 
 // encodingOf trusts a declared type, but for text under the JSON type that many

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 // healthTimeout is how long the store has to show that it is there.
@@ -43,15 +43,15 @@ func (s *server) deleteConversation(w http.ResponseWriter, r *http.Request) erro
 }
 
 func (s *server) putBlob(w http.ResponseWriter, r *http.Request) error {
-	hash := coop.BlobHash(r.PathValue("hash"))
+	hash := bus.BlobHash(r.PathValue("hash"))
 	if err := hash.Check(); err != nil {
 		return err
 	}
-	if r.ContentLength > coop.MaxBlobBytes {
-		return statusErrorf(http.StatusRequestEntityTooLarge, "a blob holds at most %d bytes", coop.MaxBlobBytes)
+	if r.ContentLength > bus.MaxBlobBytes {
+		return statusErrorf(http.StatusRequestEntityTooLarge, "a blob holds at most %d bytes", bus.MaxBlobBytes)
 	}
 	info, err := s.bus.PutBlob(r.Context(), hash.Verify(steady(w, r, stallTimeout)))
-	if errors.Is(err, coop.ErrCorrupt) {
+	if errors.Is(err, bus.ErrCorrupt) {
 		return statusErrorf(http.StatusBadRequest, "%v", err)
 	}
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *server) putBlob(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) getBlob(w http.ResponseWriter, r *http.Request) error {
-	blob, err := s.bus.GetBlob(r.Context(), coop.BlobHash(r.PathValue("hash")))
+	blob, err := s.bus.GetBlob(r.Context(), bus.BlobHash(r.PathValue("hash")))
 	if err != nil {
 		return err
 	}

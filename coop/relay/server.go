@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -45,7 +45,7 @@ type Options struct {
 }
 
 type server struct {
-	bus        coop.Bus
+	bus        bus.Bus
 	opts       Options
 	loopback   bool
 	stopping   context.Context // ends when the relay starts to shut down
@@ -99,21 +99,21 @@ func isLoopback(addr net.Addr) bool {
 
 // Serve answers requests on listener, which it closes, until ctx ends. It then
 // ends the waits, lets sends under way finish, and returns nil.
-func Serve(ctx context.Context, listener net.Listener, bus coop.Bus, opts Options) error {
+func Serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) error {
 	if err := opts.CheckAccess(listener.Addr()); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	return serve(ctx, listener, bus, opts)
+	return serve(ctx, listener, b, opts)
 }
 
-func serve(ctx context.Context, listener net.Listener, bus coop.Bus, opts Options) error {
+func serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) error {
 	opts.MaxConnections = cmp.Or(opts.MaxConnections, DefaultMaxConnections)
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
 	s := &server{
-		bus: bus, opts: opts, loopback: isLoopback(listener.Addr()), stopping: ctx,
+		bus: b, opts: opts, loopback: isLoopback(listener.Addr()), stopping: ctx,
 		conns:      connCount{limit: int64(opts.MaxConnections)},
 		largeTurns: make(chan struct{}, largeBodies),
 	}

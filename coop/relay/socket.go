@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 // ServeSocket lets this user's other processes read bus, and change nothing,
 // through a Unix socket at path until stop is called. The caller must own path:
 // a socket that is there is taken for a dead process's, and replaced.
-func ServeSocket(ctx context.Context, path string, bus coop.Bus) (stop func() error, err error) {
+func ServeSocket(ctx context.Context, path string, b bus.Bus) (stop func() error, err error) {
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
 		_ = os.Remove(path) // or listening fails
 	}
@@ -34,7 +34,7 @@ func ServeSocket(ctx context.Context, path string, bus coop.Bus) (stop func() er
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	ended := make(chan error, 1)
-	go func() { ended <- serve(ctx, listener, bus, Options{readOnly: true}) }()
+	go func() { ended <- serve(ctx, listener, b, Options{readOnly: true}) }()
 	return func() error {
 		cancel()
 		return <-ended

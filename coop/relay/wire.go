@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/diag"
 )
 
 // The limits of a relay.
 const (
 	// MaxBodyBytes bounds a posted message in any encoding. JSON takes more
-	// room than the canonical text, which [coop.MaxMessageBytes] bounds.
+	// room than the canonical text, which [bus.MaxMessageBytes] bounds.
 	MaxBodyBytes = 4 << 20
 	// MaxWait is the longest that a request waits for a message.
 	MaxWait = 60 * time.Second
@@ -63,9 +63,9 @@ type pageEnd struct {
 }
 
 type convBody struct {
-	Conv  coop.Conv `json:"name"`
-	Len   int       `json:"messages"`
-	Epoch uint64    `json:"epoch"`
+	Conv  bus.Conv `json:"name"`
+	Len   int      `json:"messages"`
+	Epoch uint64   `json:"epoch"`
 }
 
 type listBody struct {
@@ -79,17 +79,17 @@ type inboxBody struct {
 }
 
 type eventBody struct {
-	Seq     uint64    `json:"seq"`
-	Conv    coop.Conv `json:"conv"`
-	Epoch   uint64    `json:"epoch"`
-	N       int       `json:"n,omitempty"`
-	Text    string    `json:"text,omitempty"`
-	Deleted bool      `json:"deleted,omitempty"`
+	Seq     uint64   `json:"seq"`
+	Conv    bus.Conv `json:"conv"`
+	Epoch   uint64   `json:"epoch"`
+	N       int      `json:"n,omitempty"`
+	Text    string   `json:"text,omitempty"`
+	Deleted bool     `json:"deleted,omitempty"`
 }
 
 type blobBody struct {
-	Hash coop.BlobHash `json:"hash"`
-	Size int64         `json:"bytes"`
+	Hash bus.BlobHash `json:"hash"`
+	Size int64        `json:"bytes"`
 }
 
 // A name is held by one request that stays open. The client sends a byte each

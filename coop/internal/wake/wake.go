@@ -7,20 +7,20 @@ import (
 	"time"
 )
 
-// A Board holds who waits for what. The zero Board is ready, and keeps nothing
+// Waiters records who waits for what. The zero value is ready, and keeps nothing
 // for a key that nobody waits for.
-type Board[K comparable] struct {
+type Waiters[K comparable] struct {
 	mu      sync.Mutex
 	waiters map[K]map[chan struct{}]struct{}
 }
 
 // Wake makes those who wait for key look again.
-func (b *Board[K]) Wake(key K) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for bell := range b.waiters[key] {
+func (w *Waiters[K]) Wake(key K) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for signal := range w.waiters[key] {
 		select {
-		case bell <- struct{}{}:
+		case signal <- struct{}{}:
 		default:
 		}
 	}
@@ -28,9 +28,9 @@ func (b *Board[K]) Wake(key K) {
 
 // Until calls done until it returns true or an error: at once, after each Wake
 // of key and, unless poll is 0, that often. A Wake during a call is not missed.
-func (b *Board[K]) Until(ctx context.Context, key K, poll time.Duration, done func() (bool, error)) error {
-	bell := b.join(key)
-	defer b.leave(key, bell)
+func (w *Waiters[K]) Until(ctx context.Context, key K, poll time.Duration, done func() (bool, error)) error {
+	signal := w.join(key)
+	defer w.leave(key, signal)
 	var tick <-chan time.Time
 	if poll > 0 {
 		ticker := time.NewTicker(poll)
@@ -42,7 +42,7 @@ func (b *Board[K]) Until(ctx context.Context, key K, poll time.Duration, done fu
 			return err
 		}
 		select {
-		case <-bell:
+		case <-signal:
 		case <-tick:
 		case <-ctx.Done():
 		}
@@ -50,26 +50,26 @@ func (b *Board[K]) Until(ctx context.Context, key K, poll time.Duration, done fu
 	return ctx.Err()
 }
 
-func (b *Board[K]) join(key K) chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.waiters == nil {
-		b.waiters = map[K]map[chan struct{}]struct{}{}
+func (w *Waiters[K]) join(key K) chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiters == nil {
+		w.waiters = map[K]map[chan struct{}]struct{}{}
 	}
-	if b.waiters[key] == nil {
-		b.waiters[key] = map[chan struct{}]struct{}{}
+	if w.waiters[key] == nil {
+		w.waiters[key] = map[chan struct{}]struct{}{}
 	}
-	bell := make(chan struct{}, 1)
-	b.waiters[key][bell] = struct{}{}
-	return bell
+	signal := make(chan struct{}, 1)
+	w.waiters[key][signal] = struct{}{}
+	return signal
 }
 
-func (b *Board[K]) leave(key K, bell chan struct{}) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	delete(b.waiters[key], bell)
-	if len(b.waiters[key]) == 0 {
-		delete(b.waiters, key)
+func (w *Waiters[K]) leave(key K, signal chan struct{}) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.waiters[key], signal)
+	if len(w.waiters[key]) == 0 {
+		delete(w.waiters, key)
 	}
 }
 

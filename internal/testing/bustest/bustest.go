@@ -10,7 +10,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -31,21 +31,21 @@ func Message(t testing.TB, text string) *ast.Message {
 }
 
 // Send sends messages that must be accepted, and returns the last receipt.
-func Send(t testing.TB, bus coop.Bus, conv coop.Conv, texts ...string) (receipt coop.Receipt) {
+func Send(t testing.TB, target bus.Bus, conv bus.Conv, texts ...string) (receipt bus.Receipt) {
 	t.Helper()
 	for _, text := range texts {
 		var err error
-		receipt, err = bus.Send(t.Context(), conv, Message(t, text))
+		receipt, err = target.Send(t.Context(), conv, Message(t, text))
 		Check(t, err)
 	}
 	return receipt
 }
 
 // WantRefused sends a message that must be refused with code, and returns what the refusal says.
-func WantRefused(t testing.TB, bus coop.Bus, conv coop.Conv, m *ast.Message, code diag.Code) string {
+func WantRefused(t testing.TB, target bus.Bus, conv bus.Conv, m *ast.Message, code diag.Code) string {
 	t.Helper()
-	_, err := bus.Send(t.Context(), conv, m)
-	refusal, ok := errors.AsType[*coop.Refusal](err)
+	_, err := target.Send(t.Context(), conv, m)
+	refusal, ok := errors.AsType[*bus.Refusal](err)
 	if !ok || !refusal.Findings.Has(code) {
 		t.Fatalf("#%s should be refused with %s: %v", m.ID, code, err)
 	}
@@ -53,9 +53,9 @@ func WantRefused(t testing.TB, bus coop.Bus, conv coop.Conv, m *ast.Message, cod
 }
 
 // Log returns the texts of a conversation, whose positions must count from 1.
-func Log(t testing.TB, bus coop.Bus, conv coop.Conv) (texts []string) {
+func Log(t testing.TB, target bus.Bus, conv bus.Conv) (texts []string) {
 	t.Helper()
-	for entry, err := range bus.Read(t.Context(), conv, 0) {
+	for entry, err := range target.Read(t.Context(), conv, 0) {
 		Check(t, err)
 		if texts = append(texts, entry.Text); entry.N != len(texts) {
 			t.Fatalf("message %d of %q has the position %d", len(texts), conv, entry.N)
@@ -65,17 +65,17 @@ func Log(t testing.TB, bus coop.Bus, conv coop.Conv) (texts []string) {
 }
 
 // WantLog checks all that a conversation holds.
-func WantLog(t testing.TB, bus coop.Bus, conv coop.Conv, want ...string) {
+func WantLog(t testing.TB, target bus.Bus, conv bus.Conv, want ...string) {
 	t.Helper()
-	if got := Log(t, bus, conv); !slices.Equal(got, want) {
+	if got := Log(t, target, conv); !slices.Equal(got, want) {
 		t.Errorf("%q holds %.80q, want %.80q", conv, got, want)
 	}
 }
 
 // Blob fetches a whole blob.
-func Blob(t testing.TB, bus coop.Bus, hash coop.BlobHash) ([]byte, error) {
+func Blob(t testing.TB, target bus.Bus, hash bus.BlobHash) ([]byte, error) {
 	t.Helper()
-	blob, err := bus.GetBlob(t.Context(), hash)
+	blob, err := target.GetBlob(t.Context(), hash)
 	if err != nil {
 		return nil, err
 	}

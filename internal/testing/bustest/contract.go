@@ -14,14 +14,14 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/validate"
 )
 
-// Contract tests the promises of [coop.Bus]. For each case start returns two
+// Contract tests the promises of [bus.Bus]. For each case start returns two
 // buses on one empty store, as two processes would have.
-func Contract(t *testing.T, start func(*testing.T) (a, b coop.Bus)) {
-	for name, run := range map[string]func(t *testing.T, a, b coop.Bus){
+func Contract(t *testing.T, start func(*testing.T) (a, b bus.Bus)) {
+	for name, run := range map[string]func(t *testing.T, a, b bus.Bus){
 		"resend": resend, "refusal leaves no trace": noTrace, "size": size, "names": names,
 		"racing closers": RacingClosers, "one answer, one request": oneAnswer, "follow": follow,
 		"inbox": inbox, "delete": deleteAndReuse, "blobs": blobs, "hold": hold,
@@ -40,7 +40,7 @@ const (
 	ask = "(ask #a.1 @a>@b (up))"
 )
 
-func resend(t *testing.T, a, b coop.Bus) {
+func resend(t *testing.T, a, b bus.Bus) {
 	first := Send(t, a, "c", ask)
 	Send(t, a, "c", "(tell #b.1 @b>@a ^a.1 true)")
 	again := Send(t, a, "c", "(A a.1>b (up))")
@@ -54,7 +54,7 @@ func resend(t *testing.T, a, b coop.Bus) {
 	WantLog(t, b, "c", ask, "(tell #b.1 @b>@a ^a.1 true)")
 }
 
-func noTrace(t *testing.T, a, _ coop.Bus) {
+func noTrace(t *testing.T, a, _ bus.Bus) {
 	WantRefused(t, a, "c", Message(t, "(do #a.1 @a>@b)"), validate.BodyRequired)
 	WantRefused(t, a, "c", ast.NewMessage(ast.Do, "a.1", "a", "b", ast.Sym("no symbol")), codec.CodeUnwritable)
 	if infos, err := a.List(t.Context()); err != nil || len(infos) > 0 {
@@ -66,37 +66,37 @@ func noTrace(t *testing.T, a, _ coop.Bus) {
 	WantLog(t, a, "c", do, ok)
 }
 
-func size(t *testing.T, a, b coop.Bus) {
+func size(t *testing.T, a, b bus.Bus) {
 	sized := func(id, size int) string {
 		start := fmt.Sprintf(`(tell #a.%d @a>@b "`, id)
 		return start + strings.Repeat("x", size-len(start)-2) + `")`
 	}
 	var largest []string
 	for id := range 4 { // more than a page
-		largest = append(largest, sized(id, coop.MaxMessageBytes))
+		largest = append(largest, sized(id, bus.MaxMessageBytes))
 	}
 	Send(t, a, "c", largest...)
-	tooLarge := Message(t, sized(9, coop.MaxMessageBytes+1))
-	WantRefused(t, a, "c", tooLarge, coop.CodeTooLarge)
-	if _, err := a.Send(t.Context(), "c", tooLarge); !errors.Is(err, coop.ErrTooLarge) {
+	tooLarge := Message(t, sized(9, bus.MaxMessageBytes+1))
+	WantRefused(t, a, "c", tooLarge, bus.CodeTooLarge)
+	if _, err := a.Send(t.Context(), "c", tooLarge); !errors.Is(err, bus.ErrTooLarge) {
 		t.Errorf("%v is not ErrTooLarge", err)
 	}
 	WantLog(t, b, "c", largest...)
 }
 
-func names(t *testing.T, a, b coop.Bus) {
-	good := []coop.Conv{"%2F", "../a", "/a/", "A b?c#d", "a", "a/transcript", "会議"}
-	var want []coop.ConvInfo
+func names(t *testing.T, a, b bus.Bus) {
+	good := []bus.Conv{"%2F", "../a", "/a/", "A b?c#d", "a", "a/transcript", "会議"}
+	var want []bus.ConvInfo
 	for _, conv := range good {
 		Send(t, a, conv, do)
 		WantLog(t, b, conv, do)
-		want = append(want, coop.ConvInfo{Conv: conv, Len: 1})
+		want = append(want, bus.ConvInfo{Conv: conv, Len: 1})
 	}
 	if infos, err := b.List(t.Context()); err != nil || !slices.Equal(infos, want) {
 		t.Errorf("List gives %v, %v", infos, err)
 	}
-	for _, conv := range []coop.Conv{"", "..", "/", "a\nb", "\xff", coop.Conv(strings.Repeat("x", coop.MaxNameBytes+1))} {
-		if _, err := a.Send(t.Context(), conv, Message(t, do)); !errors.Is(err, coop.ErrBadName) {
+	for _, conv := range []bus.Conv{"", "..", "/", "a\nb", "\xff", bus.Conv(strings.Repeat("x", bus.MaxNameBytes+1))} {
+		if _, err := a.Send(t.Context(), conv, Message(t, do)); !errors.Is(err, bus.ErrBadName) {
 			t.Errorf("Send to %q: %v", conv, err)
 		}
 	}
@@ -104,27 +104,27 @@ func names(t *testing.T, a, b coop.Bus) {
 
 // RacingClosers checks that of a done through one bus and a retract through the
 // other exactly one is stored, round after round.
-func RacingClosers(t *testing.T, a, b coop.Bus) {
+func RacingClosers(t *testing.T, a, b bus.Bus) {
 	closers := []*ast.Message{Message(t, "(done #b.2 @b>@a ^a.1)"), Message(t, "(retract #a.2 @a>@b ^a.1 :why (x:late))")}
 	for round := range 20 {
-		conv := coop.Conv(fmt.Sprint("race-", round))
+		conv := bus.Conv(fmt.Sprint("race-", round))
 		Send(t, a, conv, do)
 		Send(t, b, conv, ok)
 		errs := make([]error, len(closers))
 		var racers sync.WaitGroup
-		for i, bus := range []coop.Bus{a, b} {
-			racers.Go(func() { _, errs[i] = bus.Send(t.Context(), conv, closers[i]) })
+		for i, target := range []bus.Bus{a, b} {
+			racers.Go(func() { _, errs[i] = target.Send(t.Context(), conv, closers[i]) })
 		}
 		racers.Wait()
 		winner := slices.Index(errs, nil)
-		if winner < 0 || !errors.As(errs[1-winner], new(*coop.Refusal)) {
+		if winner < 0 || !errors.As(errs[1-winner], new(*bus.Refusal)) {
 			t.Fatalf("round %d: one should win and one be refused: %v", round, errs)
 		}
 		WantLog(t, a, conv, do, ok, codec.Sprint(closers[winner].Form()))
 	}
 }
 
-func oneAnswer(t *testing.T, a, b coop.Bus) {
+func oneAnswer(t *testing.T, a, b bus.Bus) {
 	Send(t, a, "c", ask, "(ask #a.2 @a>@b (up))")
 	Send(t, a, "other", ask)
 	Send(t, b, "c", "(tell #b.1 @b>@a ^a.1 true)")
@@ -135,7 +135,7 @@ func oneAnswer(t *testing.T, a, b coop.Bus) {
 	Send(t, a, "other", "(tell #b.1 @b>@a ^a.1 false)")
 }
 
-func follow(t *testing.T, a, b coop.Bus) {
+func follow(t *testing.T, a, b bus.Bus) {
 	Send(t, a, "c", do, ok)
 	next, stop := iter.Pull2(b.Follow(t.Context(), "c", 1))
 	defer stop()
@@ -147,7 +147,7 @@ func follow(t *testing.T, a, b coop.Bus) {
 	}
 	Check(t, a.Delete(t.Context(), "c"))
 	Send(t, a, "c", do, ok, "(tell #a.2 @a>@b 1)", "(tell #a.3 @a>@b 2)")
-	if entry, err, _ := next(); !errors.Is(err, coop.ErrDeleted) {
+	if entry, err, _ := next(); !errors.Is(err, bus.ErrDeleted) {
 		t.Errorf("after a deletion Follow gives %v, %v", entry, err)
 	}
 	short, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
@@ -159,13 +159,13 @@ func follow(t *testing.T, a, b coop.Bus) {
 	}
 }
 
-func inbox(t *testing.T, a, b coop.Bus) {
+func inbox(t *testing.T, a, b bus.Bus) {
 	Send(t, a, "one", do, `(tell #a.2 @a>@bb "@b")`)
 	Send(t, a, "two", "(tell #c.1 @c>* true)")
 	Send(t, a, "one", ok)
 	next, stop := iter.Pull2(b.Inbox(t.Context(), "b", 0))
 	defer stop()
-	want := func(kind coop.EventKind, conv coop.Conv, n int) uint64 {
+	want := func(kind bus.EventKind, conv bus.Conv, n int) uint64 {
 		t.Helper()
 		event, err, _ := next()
 		if err != nil || event.Kind != kind || event.Conv != conv || event.N != n {
@@ -173,27 +173,27 @@ func inbox(t *testing.T, a, b coop.Bus) {
 		}
 		return event.Seq
 	}
-	want(coop.Stored, "one", 1)
-	middle := want(coop.Stored, "two", 1)
-	want(coop.Stored, "one", 3)
-	want(coop.CaughtUp, "", 0)
+	want(bus.Stored, "one", 1)
+	middle := want(bus.Stored, "two", 1)
+	want(bus.Stored, "one", 3)
+	want(bus.CaughtUp, "", 0)
 	Send(t, a, "three", do)
-	want(coop.Stored, "three", 1)
+	want(bus.Stored, "three", 1)
 	Check(t, a.Delete(t.Context(), "two"))
-	want(coop.Deleted, "two", 0)
+	want(bus.Deleted, "two", 0)
 
 	next, stop = iter.Pull2(b.Inbox(t.Context(), "", middle))
 	defer stop()
-	want(coop.Stored, "one", 3)
+	want(bus.Stored, "one", 3)
 	next, stop = iter.Pull2(b.Inbox(t.Context(), "", 1000))
 	defer stop()
-	if event, err, _ := next(); !errors.Is(err, coop.ErrNotFound) {
+	if event, err, _ := next(); !errors.Is(err, bus.ErrNotFound) {
 		t.Errorf("an inbox past the store's end gives %v, %v", event, err)
 	}
 }
 
-func deleteAndReuse(t *testing.T, a, b coop.Bus) {
-	if err := a.Delete(t.Context(), "c"); !errors.Is(err, coop.ErrNotFound) {
+func deleteAndReuse(t *testing.T, a, b bus.Bus) {
+	if err := a.Delete(t.Context(), "c"); !errors.Is(err, bus.ErrNotFound) {
 		t.Errorf("Delete of no conversation: %v", err)
 	}
 	Send(t, a, "c", do, ok)
@@ -210,9 +210,9 @@ func deleteAndReuse(t *testing.T, a, b coop.Bus) {
 	}
 }
 
-func blobs(t *testing.T, a, b coop.Bus) {
+func blobs(t *testing.T, a, b bus.Bus) {
 	contents := [][]byte{{}, bytes.Repeat([]byte("large "), 300_000), []byte("shared")}
-	hashes := make([]coop.BlobHash, len(contents))
+	hashes := make([]bus.BlobHash, len(contents))
 	for i, content := range contents {
 		info, err := a.PutBlob(t.Context(), bytes.NewReader(content))
 		Check(t, err)
@@ -224,17 +224,17 @@ func blobs(t *testing.T, a, b coop.Bus) {
 	Send(t, a, "gone", fmt.Sprintf("(tell #a.1 @a>@b [(blob %s) (blob %s)])", hashes[1], hashes[2]))
 	Send(t, a, "kept", fmt.Sprintf("(tell #a.1 @a>@b (blob %s))", hashes[2]))
 	Check(t, b.Delete(t.Context(), "gone"))
-	for i, want := range []error{nil, coop.ErrNotFound, nil} {
+	for i, want := range []error{nil, bus.ErrNotFound, nil} {
 		if _, err := Blob(t, a, hashes[i]); !errors.Is(err, want) {
 			t.Errorf("blob %d after the deletion: %v, want %v", i, err, want)
 		}
 	}
-	if _, err := a.GetBlob(t.Context(), "sha256:../x"); !errors.Is(err, coop.ErrBadName) {
+	if _, err := a.GetBlob(t.Context(), "sha256:../x"); !errors.Is(err, bus.ErrBadName) {
 		t.Errorf("GetBlob of no hash: %v", err)
 	}
 }
 
-func hold(t *testing.T, a, b coop.Bus) {
+func hold(t *testing.T, a, b bus.Bus) {
 	working, stopWork := context.WithCancel(t.Context())
 	held, release, err := a.Hold(working, "team/img")
 	Check(t, err)

@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"crypto/sha256"
@@ -13,43 +13,43 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
-// Estimates of what a door keeps in memory, in bytes.
+// Estimates of what a convState keeps in memory, in bytes.
 const (
-	doorWeight    = 2 << 10
+	stateWeight   = 2 << 10
 	messageWeight = 256 // and a share of its text, for ids, names and defs
 	warningWeight = 512
 )
 
-// A door knows one conversation up to a mark, and judges what may come next.
-type door struct {
-	opts     BusOptions
+// A convState knows one conversation up to a mark, and judges what may come next.
+type convState struct {
+	opts     Options
 	last     Mark
 	log      *validate.Log
 	stored   map[textSum]int   // the position of each message
-	warnings map[int]diag.List // by position, of the messages that this door let in
+	warnings map[int]diag.List // by position, of the messages that this bus admitted
 	weight   int
 }
 
 type textSum = [sha256.Size]byte
 
-func newDoor(opts BusOptions) *door {
-	return &door{
+func newConvState(opts Options) *convState {
+	return &convState{
 		opts:     opts,
 		log:      validate.New(validate.Options{Known: opts.Known, Keys: opts.Keys}),
 		stored:   map[textSum]int{},
 		warnings: map[int]diag.List{},
-		weight:   doorWeight,
+		weight:   stateWeight,
 	}
 }
 
-// An arrival is a message as it would be stored.
-type arrival struct {
+// A candidate is a message as it would be stored.
+type candidate struct {
 	text    []byte
 	sum     textSum
-	message *ast.Message // read back from text, so the door sees what a replay will
+	message *ast.Message // read back from text, so the check sees what a replay will
 }
 
-func newArrival(m *ast.Message) (arrival, error) {
+func newCandidate(m *ast.Message) (candidate, error) {
 	text, err := codec.AppendText(nil, m.Form())
 	if err == nil && len(text) > MaxMessageBytes {
 		err = diag.List{{
@@ -64,32 +64,32 @@ func newArrival(m *ast.Message) (arrival, error) {
 	if findings, ok := errors.AsType[diag.List](err); ok {
 		err = &Refusal{Findings: findings}
 	}
-	return arrival{text, sha256.Sum256(text), m}, err
+	return candidate{text, sha256.Sum256(text), m}, err
 }
 
 // judge changes nothing. For a message that is to be stored it returns a trial
-// for [door.admit]; for one that is stored already, only its receipt.
-func (d *door) judge(a arrival) (Receipt, *validate.Trial, error) {
-	if n, ok := d.stored[a.sum]; ok {
-		return Receipt{N: n, Warnings: slices.Clone(d.warnings[n])}, nil, nil
+// for [convState.admit]; for one that is stored already, only its receipt.
+func (s *convState) judge(c candidate) (Receipt, *validate.Trial, error) {
+	if n, ok := s.stored[c.sum]; ok {
+		return Receipt{N: n, Warnings: slices.Clone(s.warnings[n])}, nil, nil
 	}
-	trial := d.log.Try(a.message)
+	trial := s.log.Try(c.message)
 	var reasons diag.List
 	for _, finding := range trial.Findings {
-		if barsEntry(finding) {
+		if refuses(finding) {
 			finding.Level = diag.Error
 			reasons = append(reasons, finding)
 		}
 	}
-	reasons = slices.Concat(reasons, d.checkRetract(a.message), d.checkSkew(a.message))
+	reasons = slices.Concat(reasons, s.checkRetract(c.message), s.checkSkew(c.message))
 	if len(reasons) > 0 {
 		return Receipt{}, nil, &Refusal{Findings: reasons}
 	}
-	return Receipt{N: d.last.N + 1, Warnings: trial.Findings}, trial, nil
+	return Receipt{N: s.last.N + 1, Warnings: trial.Findings}, trial, nil
 }
 
-// barsEntry holds for errors, and for the warnings of a closer that lost a race.
-func barsEntry(finding diag.Diagnostic) bool {
+// refuses holds for errors, and for the warnings of a closer that lost a race.
+func refuses(finding diag.Diagnostic) bool {
 	switch finding.Code {
 	case validate.StaleReply, validate.LateDone, validate.AnsweredTwice:
 		return true
@@ -98,11 +98,11 @@ func barsEntry(finding diag.Diagnostic) bool {
 	}
 }
 
-func (d *door) checkRetract(m *ast.Message) diag.List {
+func (s *convState) checkRetract(m *ast.Message) diag.List {
 	if m.Act != ast.Retract {
 		return nil
 	}
-	if target, ok := d.log.Resolve(m, m.ReplyTo); !ok || target.Act != ast.Do || !target.Closed {
+	if target, ok := s.log.Resolve(m, m.ReplyTo); !ok || target.Act != ast.Do || !target.Closed {
 		return nil
 	}
 	return diag.List{{
@@ -112,44 +112,44 @@ func (d *door) checkRetract(m *ast.Message) diag.List {
 	}}
 }
 
-func (d *door) checkSkew(m *ast.Message) diag.List {
+func (s *convState) checkSkew(m *ast.Message) diag.List {
 	at, ok := m.SentAt()
-	if !ok || d.opts.Skew <= 0 {
+	if !ok || s.opts.Skew <= 0 {
 		return nil
 	}
-	now := d.opts.Now()
-	if now.Sub(at).Abs() <= d.opts.Skew {
+	now := s.opts.Now()
+	if now.Sub(at).Abs() <= s.opts.Skew {
 		return nil
 	}
 	return diag.List{{
 		Level: diag.Error, Code: CodeAtSkew, ID: m.ID,
 		Text: fmt.Sprintf(":at %s is more than %g seconds off; the time is %s",
-			ast.Time(at), d.opts.Skew.Seconds(), ast.Time(now.UTC().Truncate(time.Second))),
+			ast.Time(at), s.opts.Skew.Seconds(), ast.Time(now.UTC().Truncate(time.Second))),
 		Help: "take :at from a clock, or leave it out",
 	}}
 }
 
 // admit notes that a message which passed judge is stored at mark.
-func (d *door) admit(a arrival, trial *validate.Trial, mark Mark) {
-	if warnings := d.log.Commit(trial); len(warnings) > 0 {
-		d.warnings[mark.N] = slices.Clone(warnings)
-		d.weight += len(warnings) * warningWeight
+func (s *convState) admit(c candidate, trial *validate.Trial, mark Mark) {
+	if warnings := s.log.Commit(trial); len(warnings) > 0 {
+		s.warnings[mark.N] = slices.Clone(warnings)
+		s.weight += len(warnings) * warningWeight
 	}
-	d.advance(a.sum, len(a.text), mark)
+	s.advance(c.sum, len(c.text), mark)
 }
 
 // replay notes a stored record without judging it.
-func (d *door) replay(record Record) error {
+func (s *convState) replay(record Record) error {
 	entry, err := entryOf(record)
 	if err != nil {
 		return err
 	}
-	d.log.Replay(entry.Message)
-	d.advance(sha256.Sum256(record.Data), len(record.Data), record.Mark)
+	s.log.Replay(entry.Message)
+	s.advance(sha256.Sum256(record.Data), len(record.Data), record.Mark)
 	return nil
 }
 
-func (d *door) advance(sum textSum, size int, mark Mark) {
-	d.stored[sum], d.last = mark.N, mark
-	d.weight += messageWeight + size/4
+func (s *convState) advance(sum textSum, size int, mark Mark) {
+	s.stored[sum], s.last = mark.N, mark
+	s.weight += messageWeight + size/4
 }

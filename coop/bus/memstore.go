@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"bytes"
@@ -27,8 +27,8 @@ func NewMemoryStore() Store {
 const anyConv Conv = ""
 
 type memoryStore struct {
-	changed wake.Board[Conv]
-	freed   wake.Board[ast.Name]
+	changed wake.Waiters[Conv]
+	freed   wake.Waiters[ast.Name]
 
 	// Slices of records are appended to or replaced, never edited, so a reader
 	// may keep one after unlocking.
@@ -207,4 +207,10 @@ func (s *memoryStore) Hold(ctx context.Context, name ast.Name) (context.Context,
 		delete(s.held, name)
 		s.freed.Wake(name)
 	}), nil
+}
+
+func (s *memoryStore) Held(ctx context.Context, name ast.Name) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.held[name], ctx.Err()
 }

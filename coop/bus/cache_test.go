@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"fmt"
@@ -8,26 +8,26 @@ import (
 
 func TestCacheIsBoundedAndKeepsLongConversationsInUse(t *testing.T) {
 	now := time.Unix(0, 0)
-	cache := newConvCache(10*doorWeight, func() time.Time { return now })
+	cache := newConvCache(10*stateWeight, func() time.Time { return now })
 	use := func(conv Conv, messages, weight int) {
 		slot, err := cache.acquire(t.Context(), conv)
 		if err != nil {
 			t.Fatal(err)
 		}
-		slot.door = &door{last: Mark{N: messages}, weight: weight}
+		slot.state = &convState{last: Mark{N: messages}, weight: weight}
 		cache.release(slot)
 	}
-	use("refused", 0, doorWeight)
-	use("long", 1000, heavyDoor)
-	use("longer", 1000, heavyDoor)
+	use("refused", 0, stateWeight)
+	use("long", 1000, heavyState)
+	use("longer", 1000, heavyState)
 	for i := range 100 {
-		use(Conv(fmt.Sprint(i)), 1, doorWeight)
+		use(Conv(fmt.Sprint(i)), 1, stateWeight)
 	}
 	if len(cache.slots) != 12 || cache.slots["long"] == nil || cache.slots["99"] == nil {
 		t.Errorf("the cache holds %d conversations, want both long ones and the last 10", len(cache.slots))
 	}
 	now = now.Add(heavyGrace)
-	use("longer", 1001, heavyDoor)
+	use("longer", 1001, heavyState)
 	if cache.slots["long"] != nil || cache.slots["longer"] == nil {
 		t.Error("of the long conversations, only the idle one should be gone")
 	}

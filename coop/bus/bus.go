@@ -1,4 +1,13 @@
-package coop
+// Package bus carries conversations between agents.
+//
+// A conversation is a named log that only grows. A [Bus] checks each message
+// against the log before it admits it, gives it one position, and hands it to
+// whoever follows. A [Store] keeps the bytes under a bus.
+//
+// [NewMemoryStore] serves libraries and tests. Package natsstore keeps
+// conversations in a folder or on a NATS cluster, and package relay serves a
+// bus over HTTP; this package links neither.
+package bus
 
 import (
 	"context"
@@ -20,7 +29,7 @@ import (
 // An iterator that yields an error stops.
 type Bus interface {
 	// Send stores m, unaltered, at the end of conv, which need not exist yet.
-	// If the door turns m away, the error is a *Refusal and nothing has changed.
+	// If the bus refuses m, the error is a *Refusal and nothing has changed.
 	// After any other error m may or may not be stored. Sending it again is
 	// safe: the same canonical text gets its first position back.
 	Send(ctx context.Context, conv Conv, m *ast.Message) (Receipt, error)
@@ -62,6 +71,23 @@ type Bus interface {
 	// ErrLeaseLost, when the name may have passed to another. The name is kept
 	// until release is called, so call it in each case, once the work has stopped.
 	Hold(ctx context.Context, name ast.Name) (held context.Context, release func(), err error)
+}
+
+// A ConditionalSender is a [Bus] that can store a message on the condition that
+// its sender has seen all that comes before it.
+type ConditionalSender interface {
+	// SendAfter is Send to seen.Conv, but stores m only if that conversation
+	// still has seen's Len and Epoch. Otherwise the error is [ErrConflict] and
+	// nothing has changed. A message that is stored already gets its position back.
+	SendAfter(ctx context.Context, seen ConvInfo, m *ast.Message) (Receipt, error)
+}
+
+// A HoldReporter is a [Bus] or a [Store] that can tell whether a name is held.
+type HoldReporter interface {
+	// Held reports whether anybody holds name now, without taking it. A holder
+	// that died counts until its lease runs out. The error wraps
+	// [errors.ErrUnsupported] if what lies under the bus cannot tell.
+	Held(ctx context.Context, name ast.Name) (bool, error)
 }
 
 // The limits of a bus.
@@ -147,14 +173,14 @@ type Receipt struct {
 	Warnings diag.List // a resend repeats them only if the bus still has them in memory
 }
 
-// The codes of the findings that only the door makes.
+// The codes of the findings that only a bus makes.
 const (
 	CodeTooLarge      diag.Code = "too-large"      // more than [MaxMessageBytes]
 	CodeAtSkew        diag.Code = "at-skew"        // :at is too far from the bus's clock
 	CodeRetractClosed diag.Code = "retract-closed" // a retract of a do that is closed
 )
 
-// A Refusal is the error of a message that the door turned away.
+// A Refusal is the error of a message that a bus did not admit.
 type Refusal struct {
 	Findings diag.List // the reasons, all of level error
 }

@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"cmp"
@@ -13,9 +13,9 @@ import (
 	"github.com/aicl-go/aicl/sign"
 )
 
-// BusOptions set up a bus's door. They bear on new messages only: what is
+// Options say what a bus admits. They bear on new messages only: what is
 // stored stays stored. The zero value is ready.
-type BusOptions struct {
+type Options struct {
 	// Known are the heads that need no def.
 	Known []string
 
@@ -29,9 +29,9 @@ type BusOptions struct {
 	Now func() time.Time
 }
 
-// NewBus returns a bus in this process. Several buses, in this process or in
+// New returns a bus in this process. Several buses, in this process or in
 // others, may share a store.
-func NewBus(store Store, opts BusOptions) Bus {
+func New(store Store, opts Options) Bus {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
@@ -40,20 +40,29 @@ func NewBus(store Store, opts BusOptions) Bus {
 
 type localBus struct {
 	store Store
-	opts  BusOptions
+	opts  Options
 	cache *convCache
 }
 
 // conflictPause spaces out attempts while another's write is on its way.
 const conflictPause = time.Millisecond
 
-// Send judges the message by what this bus knows and leaves it to the store to
-// notice if that is out of date, so an accepted message costs one round trip.
 func (b *localBus) Send(ctx context.Context, conv Conv, m *ast.Message) (Receipt, error) {
+	return b.send(ctx, conv, m, nil)
+}
+
+func (b *localBus) SendAfter(ctx context.Context, seen ConvInfo, m *ast.Message) (Receipt, error) {
+	return b.send(ctx, seen.Conv, m, &seen)
+}
+
+// send judges the message by what this bus knows and leaves it to the store to
+// notice if that is out of date, so an accepted message costs one round trip.
+// Unless seen is nil, the conversation must be as it describes.
+func (b *localBus) send(ctx context.Context, conv Conv, m *ast.Message, seen *ConvInfo) (Receipt, error) {
 	if err := conv.Check(); err != nil {
 		return Receipt{}, err
 	}
-	arrival, err := newArrival(m)
+	candidate, err := newCandidate(m)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -62,15 +71,18 @@ func (b *localBus) Send(ctx context.Context, conv Conv, m *ast.Message) (Receipt
 		return Receipt{}, err
 	}
 	defer b.cache.release(slot)
-	if slot.door == nil {
-		slot.door = newDoor(b.opts)
+	if slot.state == nil {
+		slot.state = newConvState(b.opts)
 	}
 	for {
-		receipt, trial, refusal := slot.door.judge(arrival)
+		receipt, trial, refusal := slot.state.judge(candidate)
+		if last := slot.state.last; seen != nil && (last.N != seen.Len || last.Epoch != seen.Epoch) && (trial != nil || refusal != nil) {
+			receipt, trial, refusal = Receipt{}, nil, ErrConflict
+		}
 		if trial != nil {
-			mark, err := b.store.Append(ctx, conv, slot.door.last, arrival.text)
+			mark, err := b.store.Append(ctx, conv, slot.state.last, candidate.text)
 			if err == nil {
-				slot.door.admit(arrival, trial, mark)
+				slot.state.admit(candidate, trial, mark)
 				return receipt, nil
 			}
 			if !errors.Is(err, ErrConflict) {
@@ -92,22 +104,22 @@ func (b *localBus) Send(ctx context.Context, conv Conv, m *ast.Message) (Receipt
 	}
 }
 
-// catchUp replays what the store has and the slot's door has not seen.
+// catchUp replays what the store has and the slot's state has not seen.
 func (b *localBus) catchUp(ctx context.Context, slot *convSlot) (changed bool, err error) {
 	last, err := b.store.Last(ctx, slot.conv)
-	if err != nil || last == slot.door.last {
+	if err != nil || last == slot.state.last {
 		return false, err
 	}
-	if last.Epoch != slot.door.last.Epoch || last.N <= slot.door.last.N {
-		slot.door = newDoor(b.opts)
-		slot.door.last = Mark{Seq: last.Epoch, Epoch: last.Epoch}
+	if last.Epoch != slot.state.last.Epoch || last.N <= slot.state.last.N {
+		slot.state = newConvState(b.opts)
+		slot.state.last = Mark{Seq: last.Epoch, Epoch: last.Epoch}
 	}
-	for record, err := range b.store.Read(ctx, slot.conv, slot.door.last.N, last) {
+	for record, err := range b.store.Read(ctx, slot.conv, slot.state.last.N, last) {
 		if errors.Is(err, ErrDeleted) {
 			break // the next look at the store shows the new epoch
 		}
 		if err == nil {
-			err = slot.door.replay(record)
+			err = slot.state.replay(record)
 		}
 		if err != nil {
 			return false, err
@@ -167,4 +179,14 @@ func (b *localBus) Hold(ctx context.Context, name ast.Name) (context.Context, fu
 		return nil, nil, err
 	}
 	return b.store.Hold(ctx, name)
+}
+
+func (b *localBus) Held(ctx context.Context, name ast.Name) (bool, error) {
+	if err := checkName("an agent's name", string(name)); err != nil {
+		return false, err
+	}
+	if store, ok := b.store.(HoldReporter); ok {
+		return store.Held(ctx, name)
+	}
+	return false, fmt.Errorf("this store cannot tell who holds a name: %w", errors.ErrUnsupported)
 }

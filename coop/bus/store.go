@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"context"
@@ -57,7 +57,7 @@ type Store interface {
 	Hold(ctx context.Context, name ast.Name) (held context.Context, release func(), err error)
 }
 
-// ErrConflict is a store's error for a write to a conversation that has changed
+// ErrConflict is the error for a write to a conversation that has changed
 // since the writer last looked.
 var ErrConflict = errors.New("the conversation has changed")
 

@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"container/list"
@@ -7,22 +7,22 @@ import (
 	"time"
 )
 
-// A bus keeps the doors of the conversations that it used last, and rebuilds
-// any other by replay. A heavy door is kept past the budget while it is in use
+// A bus keeps the state of the conversations that it used last, and rebuilds
+// any other by replay. A heavy state is kept past the budget while it is in use
 // now and then, or every send to a long conversation would replay it.
 // Past the ceiling only the one that was used last is.
 const (
-	cacheBudget  = 8 << 20  // the estimated bytes of idle doors, for light and for heavy ones
-	heavyDoor    = 64 << 10 // the estimate from which a door is heavy
+	cacheBudget  = 8 << 20  // the estimated bytes of idle states, for light and for heavy ones
+	heavyState   = 64 << 10 // the estimate from which a state is heavy
 	heavyGrace   = 5 * time.Minute
 	heavyCeiling = 256 << 20
 )
 
-// A convSlot is a conversation's door and the turn to use it.
+// A convSlot is a conversation's state and the turn to use it.
 type convSlot struct {
-	conv Conv
-	turn chan struct{}
-	door *door // guarded by turn
+	conv  Conv
+	turn  chan struct{}
+	state *convState // guarded by turn
 
 	// Guarded by the cache's lock.
 	users  int
@@ -83,12 +83,12 @@ func (c *convCache) leave(slot *convSlot) {
 		return
 	}
 	// With no user left, nobody has the turn.
-	if slot.door == nil || slot.door.last.N == 0 {
+	if slot.state == nil || slot.state.last.N == 0 {
 		delete(c.slots, slot.conv)
 		return
 	}
-	slot.weight, slot.since, slot.queue = slot.door.weight, c.now(), &c.light
-	if slot.weight >= heavyDoor {
+	slot.weight, slot.since, slot.queue = slot.state.weight, c.now(), &c.light
+	if slot.weight >= heavyState {
 		slot.queue = &c.heavy
 	}
 	slot.place = slot.queue.slots.PushBack(slot)

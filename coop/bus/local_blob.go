@@ -1,4 +1,4 @@
-package coop
+package bus
 
 import (
 	"bytes"
