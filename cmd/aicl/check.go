@@ -116,34 +116,12 @@ func runCheck(c *cli.Context) error {
 }
 
 // check prints the findings of one log. Those at its end come even if reading is cut short.
-func (k *checker) check(in *input, more ...codec.Option) (readErr error) {
+func (k *checker) check(in *input, more ...codec.Option) error {
 	printer := &report.Printer{Style: k.style, Out: in.out}
 	if more = append(more, codec.OnWarning(printer.Print)); k.style.Format == report.Text {
 		more = append(more, codec.KeepSource())
 	}
-	reader, log := in.newReader(more...), validate.New(k.opts)
-	printer.Locate = reader.Locate
-	for term, err := range reader.Terms() {
-		var findings diag.List
-		if err == nil {
-			findings = log.AddTerm(term)
-		} else if faults, ok := errors.AsType[diag.List](err); ok {
-			findings = faults
-			log.Omit(faults)
-		} else {
-			readErr = err
-		}
-		for _, finding := range findings {
-			printer.Print(finding)
-		}
-		if printer.Err() != nil {
-			break
-		}
-	}
-	for finding := range log.Unfinished(k.now) {
-		printer.Print(finding)
-	}
-	printer.Messages = log.Len()
+	readErr := printer.Check(in.newReader(more...), k.opts, k.now)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.logs, k.total = k.logs+1, k.total.Plus(printer.Counts)

@@ -3,8 +3,6 @@ package draft
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/validate"
@@ -41,7 +39,7 @@ func (p Place) Expand(d *ast.Message) (*ast.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.ID = p.nextID()
+	m.ID = p.Log.NextID(p.Speaker)
 	return m, nil
 }
 
@@ -126,25 +124,4 @@ func (p Place) awaiting(m *ast.Message, act ast.Act) []validate.Entry {
 		}
 	}
 	return open
-}
-
-// nextID returns the first unused id after the speaker's latest of the form "speaker.n".
-func (p Place) nextID() ast.ID {
-	prefix := string(p.Speaker) + "."
-	var n uint64
-	for at := p.Log.Len(); at > 0 && n == 0; at-- {
-		entry, _ := p.Log.At(at)
-		if digits, own := strings.CutPrefix(string(entry.ID), prefix); own && entry.From == p.Speaker {
-			if number, err := strconv.ParseUint(digits, 10, 63); err == nil {
-				n = number
-			}
-		}
-	}
-	for {
-		n++
-		id := ast.ID(prefix + strconv.FormatUint(n, 10))
-		if _, used := p.Log.Resolve(&ast.Message{From: p.Speaker}, id); !used {
-			return id
-		}
-	}
 }

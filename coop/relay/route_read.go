@@ -5,17 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
-	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -175,20 +172,26 @@ func (s *server) getTranscript(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) getCheck(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", plainText)
-	log, clean := validate.New(s.opts.Check), true
-	report := func(findings iter.Seq[diag.Diagnostic]) {
-		for d := range findings {
-			clean = false
-			_, _ = io.WriteString(w, d.Summary()+"\n") // a failed write ends the request's context
+	stored := func(yield func(ast.Term, error) bool) {
+		for entry, err := range s.bus.Read(r.Context(), convOf(r), 0) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(entry.Message.Form(), nil) {
+				return
+			}
 		}
 	}
-	for entry, err := range s.bus.Read(r.Context(), convOf(r), 0) {
+	clean := true
+	for finding, err := range validate.New(s.opts.Check).Scan(stored, time.Time{}) {
 		if err != nil {
 			return err
 		}
-		report(slices.Values(log.Add(entry.Message)))
+		clean = false
+		_, _ = io.WriteString(w, finding.Summary()+"\n") // a failed write ends the request's context
 	}
-	if report(log.Unfinished(time.Time{})); !clean {
+	if !clean {
 		return nil
 	}
 	_, err := io.WriteString(w, "clean\n")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/validate"
 )
 
 const (
@@ -112,8 +112,11 @@ func (l *Log) walk(k links, root int, taken []bool, visit func(Node)) {
 	}
 }
 
-// IsFailure reports whether m is a fail or a refusal that was not withdrawn.
-func (m Message) IsFailure() bool { return (m.Act == ast.Fail || m.Act == ast.No) && !m.Retracted }
+// isFailure reports whether m is the answer by which a request failed.
+func (l *Log) isFailure(m Message) bool {
+	outcome := l.state.OutcomeFor(m.ReplyTo, m.From)
+	return outcome.Result == validate.Failed && outcome.Answer == m.N
+}
 
 // A Failure is a fail or a refusal with the message at the end of its chain of
 // :why (ref …). That is itself if it cites none.
@@ -128,7 +131,7 @@ func (l *Log) Failures() []Failure {
 		if cause[n] = n; m.Because != 0 {
 			cause[n] = cause[m.Because]
 		}
-		if m.IsFailure() {
+		if l.isFailure(m) {
 			failures, passedOn[m.Because] = append(failures, Failure{n, cause[n]}), true
 		}
 	}

@@ -2,16 +2,13 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/report"
-	"github.com/aicl-go/aicl/validate"
 )
 
 type checkInput struct {
@@ -34,26 +31,9 @@ func (s *server) check(ctx context.Context, in checkInput) (*mcp.CallToolResult,
 	var out strings.Builder
 	printer := &report.Printer{Style: report.Style{Format: report.Text, MaxShown: codec.MaxErrors}, Out: &out}
 	reader := codec.NewReader(strings.NewReader(text), codec.Named(name), codec.KeepSource(), codec.OnWarning(printer.Print))
-	printer.Locate = reader.Locate
-	log := validate.New(s.Check)
-	for term, err := range reader.Terms() {
-		findings, isFault := errors.AsType[diag.List](err)
-		switch {
-		case err == nil:
-			findings = log.AddTerm(term)
-		case isFault:
-			log.Omit(findings)
-		default:
-			return nil, err
-		}
-		for _, finding := range findings {
-			printer.Print(finding)
-		}
+	if err := printer.Check(reader, s.Check, now); err != nil {
+		return nil, err
 	}
-	for finding := range log.Unfinished(now) {
-		printer.Print(finding)
-	}
-	printer.Messages = log.Len()
 	err := printer.Finish(name)
 	return textResult(out.String() + printer.String()), err
 }

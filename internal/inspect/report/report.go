@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // DefaultMaxShown is how many errors, and how many warnings, are shown as text for one log.
@@ -47,9 +50,9 @@ func (c Counts) String() string {
 type Printer struct {
 	Style
 	Counts
-	Out    io.Writer
-	Locate func(*diag.Diagnostic) // fills in the place of a finding that will be printed
+	Out io.Writer
 
+	reader *codec.Reader // knows the places of findings
 	hidden int
 	err    error
 }
@@ -62,6 +65,22 @@ type jsonFinding struct {
 	Line   uint32     `json:"line"`
 	Column uint32     `json:"column"`
 	Text   string     `json:"text"`
+}
+
+// Check prints the findings of the log that reader holds, and returns a failure
+// to read it. Those at its end come even then. The reader's warnings go to [Printer.Print].
+func (p *Printer) Check(reader *codec.Reader, opts validate.Options, now time.Time) (readErr error) {
+	p.reader = reader
+	log := validate.New(opts)
+	for finding, err := range log.Scan(reader.Terms(), now) {
+		if err != nil {
+			readErr = err
+		} else if p.Print(finding); p.err != nil {
+			break
+		}
+	}
+	p.Messages = log.Len()
+	return readErr
 }
 
 // Print counts d and prints it, as the style allows.
@@ -83,7 +102,7 @@ func (p *Printer) Print(d diag.Diagnostic) {
 }
 
 func (p *Printer) write(d diag.Diagnostic) error {
-	p.Locate(&d)
+	p.reader.Locate(&d)
 	if p.Format == Text {
 		_, err := io.WriteString(p.Out, p.Renderer.Render(d)+"\n")
 		return err
@@ -93,10 +112,7 @@ func (p *Printer) write(d diag.Diagnostic) error {
 	return out.Encode(jsonFinding{d.Level, d.Code, d.ID, d.Place.File, d.Place.Pos.Line, d.Place.Pos.Column, d.Text})
 }
 
-// Err returns the first failure to write.
-func (p *Printer) Err() error { return p.err }
-
-// Finish says how many findings of the named log were not shown, if any, and returns [Printer.Err].
+// Finish says how many findings of the named log were not shown, if any, and returns the first failure to write.
 func (p *Printer) Finish(name string) error {
 	if p.hidden > 0 && p.err == nil {
 		_, p.err = fmt.Fprintf(p.Out, "%s: %d more findings are not shown, past the limit of %d of each level; --max-findings 0 shows all\n",
