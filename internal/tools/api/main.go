@@ -1,148 +1,123 @@
 // Command api prints the exported API of the module's public packages, a line
 // for each name, so that a change to it shows in a diff. Run it from the module's root.
+//
+// It sees through aliases. A type or constant that has moved, and is still offered
+// under its old name, keeps its lines, and so does whatever mentions it.
 package main
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
-	"go/parser"
-	"go/token"
 	"go/types"
-	"io/fs"
 	"log"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
-var private = []string{"cmd", "dist", "examples", "internal", "parser", "scripts", "testdata"}
+// private are the folders, at any depth, whose packages promise nothing.
+var private = []string{"cmd", "examples", "internal", "parser", "scripts"}
 
 func main() {
-	var lines []string
-	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && path != "." && (entry.Name()[0] == '.' || slices.Contains(private, entry.Name())):
-			return fs.SkipDir
-		case filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go"):
-			return nil
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		for _, decl := range file.Decls {
-			for _, feature := range features(decl) {
-				lines = append(lines, filepath.ToSlash(filepath.Dir(path))+": "+feature)
-			}
-		}
-		return nil
-	})
+	lines, err := record(".")
 	if err != nil {
 		log.Fatal(err)
 	}
+	fmt.Println(strings.Join(lines, "\n"))
+}
+
+// A module is what is known of all its packages.
+type module struct {
+	constants map[string]constant // by fullName
+	lengths   map[string]ast.Expr // of array types, by fullName
+	aliases   []*types.TypeName   // the exported ones of public packages
+}
+
+// A constant is as its source has it. Its type and its value may be nil.
+type constant struct {
+	kind, value ast.Expr
+	info        *types.Info
+}
+
+func record(dir string) ([]string, error) {
+	const mode = packages.NeedName | packages.NeedModule | packages.NeedTypes | packages.NeedSyntax | packages.NeedTypesInfo
+	all, err := packages.Load(&packages.Config{Dir: dir, Mode: mode}, "./...")
+	if err != nil {
+		return nil, err
+	}
+	if packages.PrintErrors(all) > 0 {
+		return nil, errors.New("the module does not compile")
+	}
+	m := &module{constants: map[string]constant{}, lengths: map[string]ast.Expr{}}
+	public := map[string]*types.Package{}
+	for _, p := range all {
+		m.noteSpellings(p)
+		folder := strings.TrimPrefix(p.PkgPath, p.Module.Path+"/")
+		if p.Name == "main" || slices.ContainsFunc(strings.Split(folder, "/"), func(name string) bool { return slices.Contains(private, name) }) {
+			continue
+		}
+		public[folder] = p.Types
+		for _, object := range exported(p.Types) {
+			if name, ok := object.(*types.TypeName); ok && name.IsAlias() {
+				m.aliases = append(m.aliases, name)
+			}
+		}
+	}
+	var lines []string
+	for folder, p := range public {
+		for _, object := range exported(p) {
+			for _, feature := range (view{m, p}).features(object) {
+				lines = append(lines, folder+": "+feature)
+			}
+		}
+	}
 	slices.Sort(lines)
-	fmt.Println(strings.Join(slices.Compact(lines), "\n"))
+	return slices.Compact(lines), nil
 }
 
-func features(decl ast.Decl) (list []string) {
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
-		return function(decl)
-	case *ast.GenDecl:
-		for _, spec := range decl.Specs {
-			switch spec := spec.(type) {
-			case *ast.TypeSpec:
-				list = append(list, typeFeatures(spec)...)
-			case *ast.ValueSpec:
-				list = append(list, values(decl.Tok, spec)...)
+func exported(p *types.Package) (objects []types.Object) {
+	for _, name := range p.Scope().Names() {
+		if ast.IsExported(name) {
+			objects = append(objects, p.Scope().Lookup(name))
+		}
+	}
+	return objects
+}
+
+func fullName(object types.Object) string { return object.Pkg().Path() + "." + object.Name() }
+
+// noteSpellings keeps the expressions of which go/types keeps only the values.
+func (m *module) noteSpellings(p *packages.Package) {
+	for _, file := range p.Syntax {
+		for node := range ast.Preorder(file) {
+			if spec, ok := node.(*ast.TypeSpec); ok && spec.Name.IsExported() {
+				if array, isArray := spec.Type.(*ast.ArrayType); isArray && array.Len != nil {
+					m.lengths[fullName(p.TypesInfo.Defs[spec.Name])] = array.Len
+				}
+			}
+			spec, ok := node.(*ast.ValueSpec)
+			for i := 0; ok && i < len(spec.Names); i++ {
+				if c, isConst := p.TypesInfo.Defs[spec.Names[i]].(*types.Const); isConst && c.Parent() == p.Types.Scope() {
+					source := constant{kind: spec.Type, info: p.TypesInfo}
+					if i < len(spec.Values) {
+						source.value = spec.Values[i]
+					}
+					m.constants[fullName(c)] = source
+				}
 			}
 		}
 	}
-	return list
 }
 
-func function(decl *ast.FuncDecl) []string {
-	name := decl.Name.Name
-	if decl.Recv != nil {
-		receiver := types.ExprString(decl.Recv.List[0].Type)
-		if !ast.IsExported(strings.TrimPrefix(receiver, "*")) {
-			return nil
-		}
-		name = "(" + receiver + ") " + name
-	}
-	if !decl.Name.IsExported() {
-		return nil
-	}
-	return []string{"func " + name + signature(decl.Type)}
-}
-
-// signature leaves out the names of parameters, which callers cannot depend on.
-func signature(f *ast.FuncType) string {
-	text := "(" + fieldTypes(f.Params) + ")"
-	if f.TypeParams != nil {
-		text = "[" + fieldTypes(f.TypeParams) + "]" + text
-	}
-	if f.Results != nil {
-		text += " (" + fieldTypes(f.Results) + ")"
-	}
-	return text
-}
-
-func fieldTypes(fields *ast.FieldList) string {
-	var list []string
-	for _, field := range fields.List {
-		list = append(list, slices.Repeat([]string{types.ExprString(field.Type)}, max(1, len(field.Names)))...)
-	}
-	return strings.Join(list, ", ")
-}
-
-func values(kind token.Token, spec *ast.ValueSpec) (list []string) {
-	for i, name := range spec.Names {
-		line := kind.String() + " " + name.Name
-		if spec.Type != nil {
-			line += " " + types.ExprString(spec.Type)
-		}
-		if kind == token.CONST && i < len(spec.Values) {
-			line += " = " + types.ExprString(spec.Values[i])
-		}
-		if name.IsExported() {
-			list = append(list, line)
+// origin returns c's declaration, or the one that it only hands on from another package of the module.
+func (m *module) origin(c types.Object) constant {
+	source := m.constants[fullName(c)]
+	if selector, ok := source.value.(*ast.SelectorExpr); ok && (source.kind == nil || selector.Sel.Name == c.Name()) {
+		if other := source.info.Uses[selector.Sel]; m.constants[fullName(other)].info != nil {
+			return m.origin(other)
 		}
 	}
-	return list
-}
-
-func typeFeatures(spec *ast.TypeSpec) []string {
-	if !spec.Name.IsExported() {
-		return nil
-	}
-	prefix := "type " + spec.Name.Name + " "
-	switch definition := spec.Type.(type) {
-	case *ast.StructType:
-		return members(prefix+"struct", definition.Fields)
-	case *ast.InterfaceType:
-		return members(prefix+"interface", definition.Methods)
-	}
-	return []string{prefix + types.ExprString(spec.Type)}
-}
-
-func members(owner string, fields *ast.FieldList) []string {
-	list := []string{owner}
-	for _, field := range fields.List {
-		described := " " + types.ExprString(field.Type)
-		if f, ok := field.Type.(*ast.FuncType); ok {
-			described = " func" + signature(f)
-		}
-		if len(field.Names) == 0 && (strings.Contains(described, ".") || ast.IsExported(strings.TrimLeft(described, " *"))) {
-			list = append(list, owner+", embedded"+described)
-		}
-		for _, name := range field.Names {
-			if name.IsExported() {
-				list = append(list, owner+", "+name.Name+described)
-			}
-		}
-	}
-	return list
+	return source
 }
