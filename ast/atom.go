@@ -119,13 +119,15 @@ func (a *Route) AppendTo(dst []byte) []byte {
 
 var shortEscapes = [...]byte{'\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '"': '"', '\\': '\\'}
 
+func needsEscape(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+
 func appendQuoted(dst []byte, s string) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	plain := 0
 	for i := range len(s) {
 		c := s[i]
-		if c >= ' ' && c != '"' && c != '\\' {
+		if !needsEscape(c) {
 			continue
 		}
 		dst = append(dst, s[plain:i]...)

@@ -8,4 +8,8 @@
 // Terms come from package codec or from the builders ([Sym], [Qty], [NewForm],
 // [NewMessage] and the like). Builders never fail: what cannot be written, such
 // as a symbol with a space in it, is an error when it is encoded.
+//
+// Terms and messages print as their canonical text, and json.Marshal gives their
+// JSON encoding. [Walk] and [Rewrite] visit a term's parts, [AsRef] and its like
+// take one apart, and package match fits patterns.
 package ast

@@ -1,6 +1,9 @@
 package ast
 
-import "strconv"
+import (
+	"reflect"
+	"strconv"
+)
 
 // A Pos is a place in the source. Both parts count from 1, and Column counts
 // code points. The zero Pos belongs to a term that was built, not read.
@@ -18,7 +21,15 @@ func (p Pos) String() string {
 type Term interface {
 	// Position returns where the term starts.
 	Position() Pos
+	// String returns the canonical text. It checks nothing; the encoders do.
+	String() string
 	term()
+}
+
+// IsNil reports whether t is nil or a nil pointer, which is no term. Null is [*Null].
+func IsNil(t Term) bool {
+	value := reflect.ValueOf(t)
+	return t == nil || value.Kind() == reflect.Pointer && value.IsNil()
 }
 
 // A Form is a head with positional terms, keys and a confidence: (head arg… :key value… ~0.9).

@@ -16,7 +16,7 @@ func CBOR(t ast.Term) ([]byte, error) { return AppendCBOR(nil, t) }
 
 // AppendCBOR appends what [CBOR] returns. Terms appended in turn make an RFC 8742 sequence.
 func AppendCBOR(dst []byte, t ast.Term) ([]byte, error) {
-	if err := checkWritable(t); err != nil {
+	if err := Check(t); err != nil {
 		return dst, err
 	}
 	mode, err := cborEncoding()
@@ -49,9 +49,9 @@ func cborOf(t ast.Term) cborItem {
 	case *ast.List:
 		return cborOfAll(t.Items)
 	case *ast.Map:
-		entries := make([][2]cborItem, len(t.Entries))
-		for i, entry := range canonicalEntries(t) {
-			entries[i] = [2]cborItem{cborOf(entry.Key), cborOf(entry.Value)}
+		entries := make([][2]cborItem, 0, len(t.Entries))
+		for i := range t.Order() {
+			entries = append(entries, [2]cborItem{cborOf(t.Entries[i].Key), cborOf(t.Entries[i].Value)})
 		}
 		return map[string][][2]cborItem{"map": entries}
 	case *ast.String:
@@ -86,7 +86,7 @@ func cborOfAll(terms []ast.Term) []cborItem {
 }
 
 func cborOfForm(f *ast.Form) *cborForm {
-	form := &cborForm{Head: f.Head, Args: cborOfAll(canonicalArgs(f))}
+	form := &cborForm{Head: f.Head, Args: cborOfAll(f.OrderedArgs())}
 	if f.Conf != nil {
 		form.Confidence = new(math.Abs(f.Conf.Value)) // never the negative zero
 	}

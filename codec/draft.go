@@ -52,15 +52,11 @@ func (s Style) AppendDraft(dst []byte, m *ast.Message) ([]byte, error) {
 		return dst, diag.List{(&fault{CodeUnwritable, "a route or reply in this draft's body would be read as its header", "give the receiver and the reply"}).at(m.Pos)}
 	}
 	p := newPrinter(dst, s)
-	p.refuseReserved = true
-	p.draft(m)
-	return p.finish(dst)
+	p.refuseReserved, p.draft = true, m
+	return p.print(dst, &ast.Form{Pos: m.Pos, Args: m.Body, Keys: m.Keys, Conf: m.Conf})
 }
 
-func (p *printer) draft(m *ast.Message) {
-	if !p.open('(', m.Pos) {
-		return
-	}
+func (p *printer) draftHeader(m *ast.Message) {
 	if m.Act.Letter() == 0 {
 		p.fail(m.Pos, notAnAct(m.Act.String()))
 	}
@@ -72,8 +68,4 @@ func (p *printer) draft(m *ast.Message) {
 	if m.ReplyTo != "" {
 		p.argument(&ast.Reply{Pos: m.ReplyPos, ID: m.ReplyTo})
 	}
-	for _, term := range m.Body {
-		p.argument(term)
-	}
-	p.formEnd(m.Keys, m.Conf)
 }

@@ -138,9 +138,13 @@ func (l *lowerer) mapping(ctx antlr.Tree) *ast.Map {
 				"the map key `%s` has no value", Sprint(key)))
 		}
 	}
-	if len(l.findings.errors) == faults {
-		for first, again := range repeatedKeys(m) {
-			l.reportRepeat(tokenOf(nodes[2*first]), tokenOf(nodes[2*again]), mapKeyTwice(m.Entries[again].Key))
+	if len(l.findings.errors) == faults && len(m.Entries) > 1 {
+		before := 0
+		for i, repeated := range m.Order() {
+			if repeated {
+				l.reportRepeat(tokenOf(nodes[2*before]), tokenOf(nodes[2*i]), mapKeyTwice(m.Entries[i].Key))
+			}
+			before = i
 		}
 	}
 	return m

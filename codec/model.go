@@ -68,7 +68,7 @@ func (m *modelReader) report(v value, f *fault) {
 func (m *modelReader) read(t tree) (ast.Term, findings) {
 	term := m.term(t)
 	if len(m.findings.errors) == 0 {
-		list, _ := errors.AsType[diag.List](checkWritable(term))
+		list, _ := errors.AsType[diag.List](Check(term))
 		for _, d := range list {
 			if d.Code == CodeUnwritable {
 				d.Code = CodeSyntax
@@ -270,27 +270,4 @@ func (m *modelReader) mapping(pos ast.Pos, pairs tree) *ast.Map {
 		m.report(pair[0], syntaxFault("write [key,value]", "an entry of a map is not an array of two"))
 	}
 	return result
-}
-
-// canonicalArgs returns f's positional terms in the order of its canonical text.
-func canonicalArgs(f *ast.Form) []ast.Term {
-	if id, route, reply := f.Header(); (id != 0 || route != 1 || reply > 2) && isMessage(f) {
-		message, _ := ast.AsMessage(f)
-		return message.Form().Args
-	}
-	return f.Args
-}
-
-// canonicalEntries returns the entries of m, which can be written, in the order of its canonical text.
-func canonicalEntries(m *ast.Map) []ast.Entry {
-	if len(m.Entries) < 2 {
-		return m.Entries
-	}
-	entries := make([]ast.Entry, 0, len(m.Entries))
-	withSortedKeys(m, func(_ *printer, sorted []printedEntry) {
-		for _, e := range sorted {
-			entries = append(entries, m.Entries[e.index])
-		}
-	})
-	return entries
 }

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -18,14 +17,6 @@ func unwritable(help, format string, words ...string) *fault {
 	f := syntaxFault(help, format, words...)
 	f.code = CodeUnwritable
 	return f
-}
-
-func isNil(t ast.Term) bool {
-	if t == nil {
-		return true
-	}
-	value := reflect.ValueOf(t)
-	return value.Kind() == reflect.Pointer && value.IsNil()
 }
 
 func (p *printer) atom(a ast.Atom) {
@@ -143,12 +134,10 @@ func (p *printer) head(f *ast.Form, hasHeader bool) {
 }
 
 func (p *printer) requireKey(field ast.Field) {
-	start := len(p.out)
-	p.out = append(append(p.out, ':'), field.Key...)
-	if problem := requireKind(p.out[start:], parser.AICLLexerKEYWORD, "a key", nameRule); problem != nil {
+	p.keyword = append(append(p.keyword[:0], ':'), field.Key...)
+	if problem := requireKind(p.keyword, parser.AICLLexerKEYWORD, "a key", nameRule); problem != nil {
 		p.fail(field.Pos, problem)
 	}
-	p.out = p.out[:start]
 	if long, ok := ast.LongKey(field.Key); ok && p.refuseReserved {
 		p.fail(field.Pos, &fault{CodeReservedKey, "the key `:" + field.Key + "` would read back from dense text as `:" + long + "`", "give it a longer name, or use another encoding"})
 	}

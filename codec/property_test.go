@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -48,6 +49,13 @@ func requireRoundTrip(t fataler, term ast.Term, denseMayRefuse bool) {
 	want, err := codec.Hash(term)
 	if err != nil {
 		t.Fatalf("hash: %v", err)
+	}
+	if term.String() != codec.Sprint(term) {
+		t.Fatalf("String gives %s for %s", term, codec.Sprint(term))
+	}
+	marshalled, err := json.Marshal([]ast.Term{term})
+	if back, _ := codec.ParseTerm(string(marshalled), codec.From(codec.EncodingJSON)); err != nil || !codec.Equal(back, term) {
+		t.Fatalf("json.Marshal gives %s, %v for %s", marshalled, err, term)
 	}
 	for encoding, encode := range encoders {
 		data, err := encode(nil, term)

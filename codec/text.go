@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/parser"
 )
 
 // A Style is a way to write text. The zero Style writes canonical text.
@@ -22,8 +23,7 @@ func (s Style) Append(dst []byte, t ast.Term) ([]byte, error) {
 	p := newPrinter(dst, s)
 	p.refuseReserved = s.Dense
 	p.Dense = s.Dense && isMessage(t)
-	p.term(t)
-	return p.finish(dst)
+	return p.print(dst, t)
 }
 
 func isMessage(t ast.Term) bool {
@@ -62,8 +62,26 @@ func Hash(t ast.Term) (hash string, err error) {
 	return hash, err
 }
 
-// checkWritable returns the error that writing t would give.
-func checkWritable(t ast.Term) error { return Style{}.lend(t, func([]byte) {}) }
+// Check returns the error that writing t would give.
+func Check(t ast.Term) error { return Style{}.lend(t, func([]byte) {}) }
+
+// ValidName reports whether name can follow a sigil: as an agent's name, an id, a key or a variable.
+func ValidName[Name ~string](name Name) bool {
+	return classify("@"+string(name)) == parser.AICLLexerAGENT
+}
+
+// ValidSymbol reports whether name can be written as a symbol, and so as a head.
+func ValidSymbol[Name ~string](name Name) bool {
+	return classify(string(name)) == parser.AICLLexerSYMBOL
+}
+
+// Word returns text as a symbol if it can be written as one, and else as a string.
+func Word(text string) ast.Atom {
+	if ValidSymbol(text) {
+		return ast.Sym(text)
+	}
+	return ast.Str(text)
+}
 
 // lend passes use t's text in a buffer that is reused afterwards.
 func (s Style) lend(t ast.Term, use func(line []byte)) error {

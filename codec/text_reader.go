@@ -52,7 +52,7 @@ func (d *textDecoder) decode() (ast.Term, findings, error) {
 	term := d.lower()
 	found := d.lowerer.findings
 	if len(found.errors) == 0 && d.mostCanonicalBytes() > MaxTermBytes && d.rule != startDraft {
-		found.errors, _ = errors.AsType[diag.List](checkWritable(term))
+		found.errors, _ = errors.AsType[diag.List](Check(term))
 	}
 	if len(found.errors) > 0 {
 		d.annotate(found.errors)

@@ -62,3 +62,14 @@ func TestPrintingDoesNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations for %s", allocations, line)
 	}
 }
+
+func TestValidNamesAreThoseThatCanBeWritten(t *testing.T) {
+	for _, name := range []string{"", "a", "1a", "a b", "a>@b", "a>*", "<=", "true", "P1D", "a:b/c-d.e", "año", "-a", "_", "a\n"} {
+		if want := codec.Check(&ast.Agent{Name: ast.Name(name)}) == nil; codec.ValidName(name) != want {
+			t.Errorf("ValidName(%q) is not %t", name, want)
+		}
+		if want := codec.Check(ast.Sym(name)) == nil; codec.ValidSymbol(name) != want {
+			t.Errorf("ValidSymbol(%q) is not %t", name, want)
+		}
+	}
+}

@@ -6,7 +6,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Nearest returns the candidate that word is most likely a slip for, if any is
+// Nearest returns the candidate that word is most likely a typo of, if any is
 // close. Case is ignored, and of equally close candidates the least is chosen.
 func Nearest[S ~string](word S, candidates []S) (nearest S, ok bool) {
 	const longestCompared = 200
@@ -27,7 +27,7 @@ func Nearest[S ~string](word S, candidates []S) (nearest S, ok bool) {
 	return nearest, ok
 }
 
-// distance is the edit distance, but a single swap of neighbours counts as one slip.
+// distance is the edit distance, but a single swap of neighbours counts as one edit.
 func distance(a, b string) int {
 	i := 0
 	for i < len(a) && i < len(b) && a[i] == b[i] {
@@ -37,4 +37,27 @@ func distance(a, b string) int {
 		return 1
 	}
 	return levenshtein.ComputeDistance(a, b)
+}
+
+// DidYouMean returns "did you mean X?" for the [Nearest] candidate, or "" if none
+// is close. The prefix, such as ":" or "--", is written before the candidate.
+func DidYouMean[S ~string](word S, candidates []S, prefix string) string {
+	if near, ok := Nearest(word, candidates); ok {
+		return "did you mean " + prefix + Shorten(string(near)) + "?"
+	}
+	return ""
+}
+
+// Suggest is [DidYouMean], but where no candidate is close it lists them, if
+// there are from 1 to 20: "the keys are :at, :by", for the plural "keys".
+func Suggest[S ~string](word S, candidates []S, prefix, plural string) string {
+	const mostListed = 20
+	if question := DidYouMean(word, candidates, prefix); question != "" || len(candidates) == 0 || len(candidates) > mostListed {
+		return question
+	}
+	listed := make([]string, len(candidates))
+	for i, candidate := range candidates {
+		listed[i] = prefix + Shorten(string(candidate))
+	}
+	return "the " + plural + " are " + strings.Join(listed, ", ")
 }
