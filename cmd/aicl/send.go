@@ -7,19 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/sendinput"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/outbox"
+	"github.com/aicl-go/aicl/validate"
 )
 
 func sendCommand() *cli.Command {
@@ -102,26 +104,26 @@ func readToSend(c *cli.Context, source string) ([]*ast.Message, error) {
 	warn := func(d diag.Diagnostic) { printFindings(c, diag.List{d}) }
 	switch {
 	case isInline(source):
-		return outbox.Read("<argument>", strings.NewReader(source), warn, options...)
+		return sendinput.Read("<argument>", strings.NewReader(source), warn, options...)
 	case source == stdinArgument:
-		return outbox.Read(stdinName, c.App.Reader, warn, options...)
+		return sendinput.Read(stdinName, c.App.Reader, warn, options...)
 	}
 	file, err := openFile(source)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	return outbox.Read(source, file, warn, options...)
+	return sendinput.Read(source, file, warn, options...)
 }
 
 func runSend(c *cli.Context) error {
 	if err := checkSendCall(c); err != nil {
 		return err
 	}
-	box := &outbox.Outbox{Conv: coop.Conv(c.Args().First()), From: senderOption(c), Now: time.Now}
+	sender := client.Client{Name: senderOption(c)}
 	door, err := validateOptions(c)
 	if err == nil && c.IsSet("key") {
-		box.Key, err = privateKey(c.String("key"))
+		sender.Key, err = privateKey(c.String("key"))
 	}
 	if err != nil {
 		return err
@@ -139,25 +141,29 @@ func runSend(c *cli.Context) error {
 	defer outliveClosedPipe()()
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	c.Context, box.Bus = ctx, bus
+	c.Context, sender.Bus = ctx, bus
+	conv := sender.Open(coop.Conv(c.Args().First()), nil)
 
-	var all []outbox.Sent
+	var requests []client.Sent
 	var printErr error
 	for i, m := range messages {
-		sent, err := box.Send(ctx, m)
+		sent, err := conv.Send(ctx, m)
 		if err != nil {
 			return reportUnsent(c, sent, err, i, len(messages))
 		}
-		all, printErr = append(all, sent), cmp.Or(printErr, printStored(c, sent.N, sent.Text, sent.Warnings))
+		if client.AwaitsAnswer(sent.Message) {
+			requests = append(requests, sent)
+		}
+		printErr = cmp.Or(printErr, printStored(c, sent.N, sent.Text, sent.Warnings))
 	}
 	if printErr != nil || !c.IsSet("wait") {
 		return printErr
 	}
-	return awaitAnswers(c, box, all)
+	return awaitAnswers(c, conv, requests)
 }
 
 // reportUnsent says what became of the message after the first stored of total, and of those after it.
-func reportUnsent(c *cli.Context, attempt outbox.Sent, err error, stored, total int) error {
+func reportUnsent(c *cli.Context, attempt client.Sent, err error, stored, total int) error {
 	findings, faulty := errors.AsType[diag.List](err)
 	if refusal, ok := errors.AsType[*coop.Refusal](err); ok {
 		findings, faulty = refusal.Findings, true
@@ -215,26 +221,37 @@ func printStored(c *cli.Context, n int, text string, warnings diag.List) error {
 	return encoder.Encode(row)
 }
 
-func awaitAnswers(c *cli.Context, box *outbox.Outbox, sent []outbox.Sent) error {
-	if !slices.ContainsFunc(sent, func(s outbox.Sent) bool { return outbox.AwaitsAnswer(s.Message) }) {
+func awaitAnswers(c *cli.Context, conv *client.Conversation, requests []client.Sent) error {
+	if len(requests) == 0 {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "aicl: nothing to wait for: no message calls for an answer")
 		return nil
 	}
+	open := map[int]ast.ID{}
+	for _, request := range requests {
+		open[request.N] = request.Message.ID
+	}
+	positions := slices.Sorted(maps.Keys(open))
 	ctx, cancel := context.WithTimeout(c.Context, durationOption(c, "wait"))
 	defer cancel()
-	outcome, err := box.Await(ctx, sent, func(reply coop.Entry) error { return printStored(c, reply.N, reply.Text, nil) })
-	if err != nil && ctx.Err() == nil {
-		return err
+	for reply, err := range conv.Replies(ctx, positions...) {
+		if err == nil {
+			err = printStored(c, reply.N, reply.Text, nil)
+		}
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
 	}
-	var faults []string
-	for _, m := range outcome.TurnedDown {
-		faults = append(faults, fmt.Sprintf("#%s was closed by the %s #%s", m.ReplyTo, m.Act, m.ID))
+	var faults, waiting []string
+	for _, n := range positions {
+		outcome := conv.Log().Outcome(n)
+		if closer, ok := conv.Log().At(outcome.By); ok && outcome.Failed() {
+			faults = append(faults, fmt.Sprintf("#%s was closed by the %s #%s", open[n], closer.Act, closer.ID))
+		} else if outcome.Result == validate.Pending || n > conv.Log().Len() {
+			waiting = append(waiting, fmt.Sprintf("#%s is stored and still open", open[n]))
+		}
 	}
-	for _, id := range outcome.Open {
-		faults = append(faults, fmt.Sprintf("#%s is stored and still open", id))
-	}
-	if len(outcome.Open) > 0 {
-		faults = append(faults, "to wait on, send the printed line again with --wait")
+	if len(waiting) > 0 {
+		faults = append(append(faults, waiting...), "to wait on, send the printed line again with --wait")
 	}
 	if len(faults) == 0 {
 		return nil

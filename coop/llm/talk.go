@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/coop/internal/seq"
 	"github.com/aicl-go/aicl/diag"
@@ -138,15 +140,16 @@ func (f *floor) compose(from *side, d *ast.Message) (*ast.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.deliver(from, m.With(ast.KeyAt, ast.Time(from.Voice.now())))
+	return f.deliver(from, m, from.Voice.now())
 }
 
-func (f *floor) deliver(from *side, m *ast.Message) (_ *ast.Message, err error) {
-	if !from.Key.IsZero() {
-		if m, err = from.Key.Sign(m); err != nil {
-			return nil, err
-		}
+// deliver seals and records m. A model's message has its stamp already, and at is zero.
+func (f *floor) deliver(from *side, m *ast.Message, at time.Time) (*ast.Message, error) {
+	sealed, err := client.Seal(f.log, m, at, from.Key)
+	if err != nil {
+		return nil, err
 	}
+	m = sealed.Message
 	f.log.Replay(m)
 	f.history = append(f.history, m)
 	own := *m // the caller's to change
@@ -171,7 +174,7 @@ func (f *floor) converse(ctx context.Context) error {
 			return err
 		}
 		for _, m := range said {
-			if _, err := f.deliver(f.speaker, m); err != nil {
+			if _, err := f.deliver(f.speaker, m, time.Time{}); err != nil {
 				return err
 			}
 			f.listener.hear(m, f.log)

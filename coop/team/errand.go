@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -52,9 +53,9 @@ func (e Errand) Run(ctx context.Context, bus coop.Bus) (coop.Status, error) {
 	e.Opened(pursuit.Resumed())
 
 	serving, stop := Start(steady, bus, e.Hub)
-	log := validate.New(validate.Options{})
+	watched := 0
 	watch := func(entry coop.Entry) {
-		log.Replay(entry.Message)
+		watched = entry.N
 		e.Watch(entry, pursuit.Status())
 	}
 	follow := func(ctx context.Context) error {
@@ -77,7 +78,7 @@ func (e Errand) Run(ctx context.Context, bus coop.Bus) (coop.Status, error) {
 			err = errors.New("gave up waiting for the goal and its tasks to be retracted")
 		}
 	} else if err == nil && e.Alone {
-		if err = e.awaitOthers(wanted, bus, log, watch); ctx.Err() != nil {
+		if err = e.awaitOthers(wanted, bus, watched, watch); ctx.Err() != nil {
 			err = nil // they stay open, as they were found
 		}
 	}
@@ -87,21 +88,24 @@ func (e Errand) Run(ctx context.Context, bus coop.Bus) (coop.Status, error) {
 	return pursuit.Status(), err
 }
 
-// awaitOthers passes watch the messages after those in log, until the hub has nothing open.
-func (e Errand) awaitOthers(ctx context.Context, bus coop.Bus, log *validate.Log, watch func(coop.Entry)) error {
+// awaitOthers passes watch the messages after the first watched, until the hub has nothing open.
+func (e Errand) awaitOthers(ctx context.Context, bus coop.Bus, watched int, watch func(coop.Entry)) error {
 	hub := cmp.Or(e.Hub.Name, coop.DefaultHub)
+	conv := client.Client{Bus: bus}.Open(e.Conv, nil)
 	busy := func() bool {
-		return slices.ContainsFunc(log.Open(), func(r validate.Request) bool { return r.Act == ast.Do && (r.To == hub || r.From == hub) })
+		return slices.ContainsFunc(conv.Log().Open(), func(r validate.Request) bool { return r.Act == ast.Do && (r.To == hub || r.From == hub) })
 	}
-	if !busy() {
-		return nil
+	if err := conv.Read(ctx); err != nil || (!busy() && conv.Log().Len() == watched) {
+		return err
 	}
-	e.Awaiting()
-	for entry, err := range bus.Follow(ctx, e.Conv, log.Len()) {
+	if busy() {
+		e.Awaiting()
+	}
+	for entry, err := range conv.Follow(ctx, watched) {
 		if err != nil {
 			return err
 		}
-		if watch(entry); !busy() {
+		if watch(entry); entry.N == conv.Log().Len() && !busy() {
 			break
 		}
 	}

@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/coop/prompt"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/outbox"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -25,7 +24,8 @@ type sendInput struct {
 }
 
 func (s *server) send(ctx context.Context, in sendInput) (*mcp.CallToolResult, error) {
-	w := &watch{server: s, log: validate.New(validate.Options{}), awaited: map[int]bool{}, listening: strings.TrimSpace(in.Message) == ""}
+	w := &watch{server: s, awaited: map[int]bool{}, listening: strings.TrimSpace(in.Message) == ""}
+	w.conv = client.Client{Bus: s.Bus, Name: s.Name, Key: s.Key}.Open(s.Conv, func(e coop.Entry) { w.entries = append(w.entries, e) })
 	defer w.release()
 	var r result
 	if !w.listening {
@@ -61,19 +61,18 @@ func (w *watch) post(ctx context.Context, text string, r *result) error {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	box := &outbox.Outbox{Bus: w.Bus, Conv: w.Conv, From: w.Name, Key: w.Key, Now: time.Now}
 	for i, m := range messages {
-		sent, err := box.Send(ctx, m)
+		sent, err := w.conv.Send(ctx, m)
 		if refusal, ok := errors.AsType[*coop.Refusal](err); ok && m.ID != "" && refusal.Findings.Has(validate.DupID) {
 			m.ID = "" // models miscount
-			sent, err = box.Send(ctx, m)
+			sent, err = w.conv.Send(ctx, m)
 		}
 		if err != nil {
 			return unsent(sent, err, i)
 		}
 		r.add(fmt.Sprintf("; sent as #%s", sent.Message.ID))
 		r.warn(sent.Warnings)
-		if outbox.AwaitsAnswer(sent.Message) {
+		if client.AwaitsAnswer(sent.Message) {
 			w.claim(sent.N)
 		}
 	}
@@ -103,7 +102,7 @@ func (s *server) checkParties(m *ast.Message) error {
 }
 
 // unsent says what became of the message after the first stored.
-func unsent(attempt outbox.Sent, err error, stored int) error {
+func unsent(attempt client.Sent, err error, stored int) error {
 	findings, isFault := errors.AsType[diag.List](err)
 	if refusal, ok := errors.AsType[*coop.Refusal](err); ok {
 		findings, isFault = refusal.Findings, true

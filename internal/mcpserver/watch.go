@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -16,7 +17,7 @@ type watch struct {
 	*server
 	listening bool         // the call sent nothing, and takes over what earlier ones left open
 	awaited   map[int]bool // the positions of its requests
-	log       *validate.Log
+	conv      *client.Conversation
 	entries   []coop.Entry
 }
 
@@ -38,31 +39,20 @@ func (w *watch) release() {
 	}
 }
 
-func (w *watch) add(entry coop.Entry) {
-	w.log.Replay(entry.Message)
-	w.entries = append(w.entries, entry)
-}
-
 // wait reads the conversation until there is reason to return, or the time is up.
 func (w *watch) wait(ctx context.Context) error {
-	for entry, err := range w.Bus.Read(ctx, w.Conv, 0) {
-		if err != nil {
-			return err
-		}
-		w.add(entry)
+	if err := w.conv.Read(ctx); err != nil {
+		return err
 	}
 	if w.begin(); w.isOver() {
 		return nil
 	}
 	patient, cancel := context.WithTimeout(ctx, w.Wait)
 	defer cancel()
-	for entry, err := range w.Bus.Follow(patient, w.Conv, len(w.entries)) {
+	for _, err := range w.conv.Follow(patient, len(w.entries)) {
 		if err != nil && patient.Err() == nil {
 			return err
-		} else if err != nil {
-			break
-		}
-		if w.add(entry); w.isOver() {
+		} else if err != nil || w.isOver() {
 			break
 		}
 	}
@@ -75,7 +65,7 @@ func (w *watch) begin() {
 	if len(w.entries) > 0 && w.entries[0].Epoch != w.epoch { // it was deleted, and began again
 		w.epoch, w.start, w.told = w.entries[0].Epoch, 0, map[int]bool{}
 	}
-	for _, request := range w.log.Open() {
+	for _, request := range w.conv.Log().Open() {
 		if w.listening && request.From == w.Name && w.claimed[request.N] == 0 {
 			w.claim(request.N)
 		}
@@ -85,7 +75,7 @@ func (w *watch) begin() {
 func (w *watch) isOver() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	open := w.log.Open()
+	open := w.conv.Log().Open()
 	if slices.ContainsFunc(open, func(r validate.Request) bool { return r.To == w.Name && w.isNews(r.N) }) {
 		return true // the answer may hang on the client's own
 	}
@@ -97,7 +87,7 @@ func (w *watch) isOver() bool {
 
 // isNews reports whether the message at n is for this call to return. It needs the server's lock.
 func (w *watch) isNews(n int) bool {
-	e, _ := w.log.At(n)
+	e, _ := w.conv.Log().At(n)
 	switch {
 	case e.From == w.Name, e.To != w.Name && e.To != ast.Everyone:
 		return false
@@ -130,7 +120,7 @@ func (w *watch) collect(r *result) (news []*ast.Message) {
 	if len(news) == 0 && w.listening {
 		r.add("; no new messages")
 	}
-	for _, request := range w.log.Open() {
+	for _, request := range w.conv.Log().Open() {
 		if request.From == w.Name {
 			r.add(fmt.Sprintf("; your %s #%s is still open: do not repeat it, but call aicl_send without a message to wait", request.Act, request.ID))
 		} else if request.To == w.Name {
@@ -144,7 +134,7 @@ func (w *watch) collect(r *result) (news []*ast.Message) {
 func (w *watch) causeOf(m *ast.Message) (coop.Entry, bool) {
 	if why, ok := m.Keys.Get(ast.KeyWhy).(*ast.Form); ok && why.Head == "ref" && len(why.Args) == 1 {
 		if ref, ok := why.Args[0].(*ast.Ref); ok {
-			if cited, ok := w.log.Resolve(m, ref.ID); ok {
+			if cited, ok := w.conv.Log().Resolve(m, ref.ID); ok {
 				return w.entries[cited.N-1], true
 			}
 		}

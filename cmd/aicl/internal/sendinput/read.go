@@ -1,4 +1,5 @@
-package outbox
+// Package sendinput reads what a person or a script gives aicl send.
+package sendinput
 
 import (
 	"bytes"
@@ -12,18 +13,18 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
-// MaxInputBytes bounds what [Read] takes.
-const MaxInputBytes = 64 << 20
+// maxBytes bounds what [Read] takes.
+const maxBytes = 64 << 20
 
 // Read returns all that input holds: whole messages in any encoding and, in
 // text, drafts among them. Faults are a [diag.List], and then there are no messages.
 func Read(name string, input io.Reader, warn func(diag.Diagnostic), options ...codec.Option) ([]*ast.Message, error) {
-	data, err := io.ReadAll(io.LimitReader(input, MaxInputBytes+1))
+	data, err := io.ReadAll(io.LimitReader(input, maxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	if len(data) > MaxInputBytes {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB; send it in parts", name, MaxInputBytes>>20)
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB; send it in parts", name, maxBytes>>20)
 	}
 	var warnings diag.List
 	options = slices.Concat(options, []codec.Option{codec.Named(name), codec.OnWarning(func(d diag.Diagnostic) { warnings = append(warnings, d) })})
