@@ -3,13 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"mime"
-	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/internal/media"
 	"github.com/aicl-go/aicl/sign"
 )
 
@@ -44,17 +43,11 @@ func runBlob(c *cli.Context) error {
 			_, err = fmt.Fprintln(in.out, "ok:", blob.Digest)
 			return err
 		}
-		blob.URI, blob.Media = c.String("uri"), cmp.Or(c.String("media"), mediaTypeOf(in.path))
+		blob.URI, blob.Media = c.String("uri"), cmp.Or(c.String("media"), media.TypeOf(in.path), media.Bytes)
 		line, err := codec.Text(blob.Form())
 		if err == nil {
 			_, err = fmt.Fprintln(in.out, line)
 		}
 		return err
 	})
-}
-
-// mediaTypeOf leaves out the charset that the table adds, since the bytes were not looked at.
-func mediaTypeOf(path string) string {
-	media, _, _ := strings.Cut(mime.TypeByExtension(filepath.Ext(path)), ";")
-	return cmp.Or(media, "application/octet-stream")
 }

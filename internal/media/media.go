@@ -1,9 +1,10 @@
-// Package media maps between media types and file extensions, the same way on every system for the common ones.
+// Package media maps between media types and file extensions, by a table of its own.
+// The system's is never asked, since a type can become part of signed text.
 package media
 
 import (
-	"mime"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -13,8 +14,10 @@ const (
 	Bytes = "application/octet-stream"
 )
 
-// common pairs extensions with types. Where either stands twice, the first pair counts.
-var common = [...]struct{ extension, mediaType string }{
+type pair struct{ extension, mediaType string }
+
+// Where an extension or a type stands twice, the first pair counts.
+var common = []pair{
 	{".txt", Text}, {".bin", Bytes}, {".html", "text/html"}, {".htm", "text/html"}, {".css", "text/css"},
 	{".csv", "text/csv"}, {".md", "text/markdown"}, {".js", "text/javascript"}, {".js", "application/javascript"},
 	{".json", "application/json"}, {".xml", "application/xml"}, {".xml", "text/xml"}, {".yaml", "application/yaml"},
@@ -24,26 +27,35 @@ var common = [...]struct{ extension, mediaType string }{
 	{".mp4", "video/mp4"}, {".webm", "video/webm"},
 }
 
-// IsCommon reports whether mediaType tells a file's extension, and the same one on every system.
+const office = "application/vnd.openxmlformats-officedocument."
+
+var all = slices.Concat(common, []pair{
+	{".mjs", "text/javascript"}, {".yml", "application/yaml"}, {".toml", "application/toml"}, {".cbor", "application/cbor"},
+	{".tsv", "text/tab-separated-values"}, {".ics", "text/calendar"}, {".vtt", "text/vtt"}, {".eml", "message/rfc822"},
+	{".xhtml", "application/xhtml+xml"}, {".rtf", "application/rtf"}, {".epub", "application/epub+zip"}, {".sql", "application/sql"},
+	{".gz", "application/gzip"}, {".tar", "application/x-tar"}, {".zst", "application/zstd"}, {".wasm", "application/wasm"},
+	{".doc", "application/msword"}, {".xls", "application/vnd.ms-excel"}, {".ppt", "application/vnd.ms-powerpoint"},
+	{".docx", office + "wordprocessingml.document"}, {".xlsx", office + "spreadsheetml.sheet"}, {".pptx", office + "presentationml.presentation"},
+	{".odt", "application/vnd.oasis.opendocument.text"}, {".ods", "application/vnd.oasis.opendocument.spreadsheet"},
+	{".avif", "image/avif"}, {".bmp", "image/bmp"}, {".heic", "image/heic"}, {".ico", "image/vnd.microsoft.icon"},
+	{".tiff", "image/tiff"}, {".tif", "image/tiff"}, {".flac", "audio/flac"}, {".m4a", "audio/mp4"}, {".ogg", "audio/ogg"},
+	{".opus", "audio/ogg"}, {".mov", "video/quicktime"}, {".mpeg", "video/mpeg"}, {".ttf", "font/ttf"}, {".woff2", "font/woff2"},
+})
+
+// IsCommon reports whether mediaType is enough to tell a file's extension.
 func IsCommon(mediaType string) bool {
-	for _, pair := range common {
-		if pair.mediaType == mediaType && mediaType != Bytes {
-			return true
-		}
-	}
-	return false
+	return mediaType != Bytes && slices.ContainsFunc(common, func(p pair) bool { return p.mediaType == mediaType })
 }
 
 // TypeOf returns the media type that path's extension stands for, without parameters, or "".
 func TypeOf(path string) string {
 	extension := strings.ToLower(filepath.Ext(path))
-	for _, pair := range common {
+	for _, pair := range all {
 		if pair.extension == extension {
 			return pair.mediaType
 		}
 	}
-	mediaType, _, _ := strings.Cut(mime.TypeByExtension(extension), ";")
-	return mediaType
+	return ""
 }
 
 // Extension returns the extension, with its dot, for an artifact of that media
@@ -51,13 +63,10 @@ func TypeOf(path string) string {
 func Extension(mediaType, kind string) string {
 	mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";")
 	mediaType = strings.TrimSpace(mediaType)
-	for _, pair := range common {
+	for _, pair := range all {
 		if pair.mediaType == mediaType {
 			return pair.extension
 		}
-	}
-	if known, _ := mime.ExtensionsByType(mediaType); len(known) > 0 {
-		return known[0]
 	}
 	for _, pair := range common {
 		if pair.extension == "."+kind {
