@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -99,7 +98,7 @@ func runCheck(c *cli.Context) error {
 		if c.NArg() > 1 {
 			return usagef("--follow takes one file, not %d", c.NArg())
 		}
-		ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+		ctx, stop := untilInterrupted(c)
 		defer stop()
 		work = func(in *input) error { return k.follow(ctx, in, c.App.Reader) }
 	}

@@ -7,9 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -137,7 +134,7 @@ func printConv(c *cli.Context, bus coop.Bus, conv coop.Conv) error {
 }
 
 func followConv(c *cli.Context, bus coop.Bus, conv coop.Conv) error {
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(c)
 	defer stop()
 	for entry, err := range bus.Follow(ctx, conv, c.Int("after")) {
 		if err == nil {

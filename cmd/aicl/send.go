@@ -8,11 +8,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -139,7 +136,7 @@ func runSend(c *cli.Context) error {
 	defer closeBus()
 	// A reader that leaves early must not cut the sending short.
 	defer outliveClosedPipe()()
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(c)
 	defer stop()
 	c.Context, sender.Bus = ctx, bus
 	conv := sender.Open(coop.Conv(c.Args().First()), nil)
