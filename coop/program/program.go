@@ -113,6 +113,8 @@ func (p Program) run(ctx context.Context, request []byte) (stdout, stderr []byte
 	switch {
 	case max(out.total, errOut.total) > MaxOutputBytes:
 		err = p.failure(ast.FailLimit, errOut.tail(), "wrote more than %d MiB of output, which is the limit; a larger result goes in a file", MaxOutputBytes>>20)
+	case errors.Is(err, procgroup.ErrTerminal):
+		err = p.failure(ast.FailInternal, errOut.tail(), "%v; a task has none, so pass that in a file or the environment", err)
 	case exited:
 		err = p.failure(ast.FailInternal, errOut.tail(), "ended with %v", exit)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOEXEC): // though Find has seen the file

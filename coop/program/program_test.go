@@ -120,21 +120,26 @@ func TestRepliesAsOtherSystemsPrintThem(t *testing.T) {
 
 func TestAProgramThatGoesWrongFailsWithTheReason(t *testing.T) {
 	for script, want := range map[string]string{
-		`echo first >&2; echo last >&2; exit 3`: "internal: sh ended with exit status 3; its stderr ends: first\nlast",
-		`kill -9 $$`:                            "internal: sh ended with signal: killed",
-		`yes`:                                   "limit: sh wrote more than 32 MiB",
-		`yes >&2`:                               "limit: sh wrote more than 32 MiB",
-		`true`:                                  "parse: sh printed nothing",
-		`echo Hello there; echo oh >&2`:         `parse: sh printed "Hello there"`,
-		`printf '\377\000'`:                     "parse: sh printed",
-		`echo null`:                             `parse: sh printed no "type"`,
-		`echo '{"type":"text"}'`:                `parse: sh must print either "content" or "path"`,
-		`echo '{"type":"text","content":7}'`:    "parse: sh printed",
-		`echo '{"type":"text","contents":""}'`:  `parse: sh printed the member "contents"`,
-		`echo '{"type":"a","content":""}{}'`:    "parse: sh printed",
-		`echo '{"type":"a","path":"x.png"}'`:    `not-found: sh named no file that can be read: there is no file "x.png"`,
-		"#!/bin/sh\r\necho\r\n":                 "ends in LF, not CRLF",
-		"# no interpreter\n":                    "a script starts with #!",
+		`echo first >&2; echo last >&2; exit 3`:  "internal: sh ended with exit status 3; its stderr ends: first\nlast",
+		`kill -9 $$`:                             "internal: sh ended with signal: killed",
+		`yes`:                                    "limit: sh wrote more than 32 MiB",
+		`yes >&2`:                                "limit: sh wrote more than 32 MiB",
+		`true`:                                   "parse: sh printed nothing",
+		`echo Hello there; echo oh >&2`:          `parse: sh printed "Hello there"`,
+		`printf '{"type":"a","content":"\351"}'`: "parse: sh printed text that is not UTF-8",
+		`printf '\357\273\277{"type":"a","content":"\351"}'`: "not UTF-8",
+		`printf '{\000}\000'`:                                "not UTF-8",
+		`printf %s '{"type":"a","content":"\udce9"}'`:        "not UTF-8",
+		`kill -s TTIN 0; sleep 3600`:                         "internal: sh tried to use the terminal", // as the system does on a read
+		`kill -s TTOU 0; sleep 3600`:                         "internal: sh tried to use the terminal", // and when echo is turned off
+		`echo null`:                                          `parse: sh printed no "type"`,
+		`echo '{"type":"text"}'`:                             `parse: sh must print either "content" or "path"`,
+		`echo '{"type":"text","content":7}'`:                 "parse: sh printed",
+		`echo '{"type":"text","contents":""}'`:               `parse: sh printed the member "contents"`,
+		`echo '{"type":"a","content":""}{}'`:                 "parse: sh printed",
+		`echo '{"type":"a","path":"x.png"}'`:                 `not-found: sh named no file that can be read: there is no file "x.png"`,
+		"#!/bin/sh\r\necho\r\n":                              "ends in LF, not CRLF",
+		"# no interpreter\n":                                 "a script starts with #!",
 	} {
 		if _, _, err := work(t, script, ""); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*QuotedBytes {
 			t.Errorf("%s: got %v, want %s", script, err, want)

@@ -13,8 +13,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
@@ -38,6 +40,9 @@ func parseReply(stdout []byte) (reply, error) {
 	if err == nil {
 		err = json.Unmarshal(text, &members)
 	}
+	if err != nil && isMisencoded(text) {
+		return reply{}, errors.New("printed text that is not UTF-8; set the encoding of its output, as PYTHONUTF8=1 does for Python, or give bytes as a file")
+	}
 	if err != nil {
 		return reply{}, fmt.Errorf("printed %q; it must print %s, whose values are strings", diag.Shorten(string(text)), shape)
 	}
@@ -58,6 +63,12 @@ func parseReply(stdout []byte) (reply, error) {
 		return reply{}, errors.New(`must print either "content" or "path"`)
 	}
 	return r, nil
+}
+
+// isMisencoded holds for bytes of another encoding, and for JSON that escapes half a surrogate pair.
+func isMisencoded(text jsontext.Value) bool {
+	lax := jsontext.AllowInvalidUTF8(true)
+	return !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 || text.IsValid(lax) && !text.IsValid()
 }
 
 // artifact stores the file that r names, which is in dir unless its path is absolute.
@@ -93,8 +104,7 @@ func (r reply) artifact(ctx context.Context, job *coop.Job, dir string) (coop.Ar
 	return artifact, nil
 }
 
-// Systems differ on all but the common media types, and many files have none.
-// Such a file's extension travels at the end of its artifact's id.
+// The extension of a file with no common media type travels at the end of its artifact's id.
 var plainExtension = regexp.MustCompile(`^\.[0-9A-Za-z]{1,16}$`)
 
 func idStem(task coop.TaskID) string { return string(task) + "-out" }

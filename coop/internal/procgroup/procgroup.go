@@ -3,6 +3,7 @@
 package procgroup
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -15,16 +16,23 @@ import (
 // its children may keep its output open once it has.
 const StopTime = 2 * time.Second
 
+// ErrTerminal is the error of a program that was killed because it waited for the terminal.
+var ErrTerminal = errors.New("tried to use the terminal (/dev/tty), as a prompt for a password does")
+
 // Run is cmd.Run for a command from [exec.CommandContext]. When the context
 // ends, the program and its children are asked to stop, where the system has a
 // way to ask, and are then killed. None is left when Run returns, but for those
 // that moved to a process group of their own.
-func Run(cmd *exec.Cmd) error {
+func Run(cmd *exec.Cmd) (err error) {
 	g, err := newGroup()
 	if err != nil {
 		return err
 	}
-	defer g.close()
+	defer func() {
+		if usedTerminal := g.close(); usedTerminal {
+			err = ErrTerminal
+		}
+	}()
 	cmd.WaitDelay = StopTime
 	if err := g.start(cmd); err != nil {
 		return err
@@ -38,12 +46,12 @@ func Run(cmd *exec.Cmd) error {
 // TempDir makes a temporary folder whose name starts with prefix, and returns
 // its absolute path. On Unix it is also removed if this process dies before it calls remove.
 func TempDir(prefix string) (path string, remove func(), err error) {
-	parent, err := filepath.Abs(os.TempDir())
-	if err == nil {
-		path, err = os.MkdirTemp(parent, prefix)
+	if path, err = filepath.Abs(filepath.Join(os.TempDir(), prefix+rand.Text())); err == nil {
+		remove = remover(path) // first, so that the folder is never without it
+		if err = os.Mkdir(path, 0o700); err == nil {
+			return path, remove, nil
+		}
+		remove()
 	}
-	if err != nil {
-		return "", nil, fmt.Errorf("cannot make a temporary folder: %w", err)
-	}
-	return path, remover(path), nil
+	return "", nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 }

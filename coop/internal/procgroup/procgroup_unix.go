@@ -12,47 +12,69 @@ import (
 	"syscall"
 )
 
-// Each script waits for the end of its input, which comes when this process dies.
+// Each script prints a line once its traps are set. It then waits for the end
+// of its input, which comes when this process dies.
 const (
-	// guardScript then kills its own process group, and the one that its first line names.
-	guardScript = `trap '' HUP INT TERM; read -r id && { read -r _; kill -s KILL -- "-$id"; }; kill -s KILL 0`
-	// sweepScript then removes the folder $1; if need be again, once its programs have stopped writing.
-	sweepScript = `trap '' HUP INT TERM; read -r _; chmod -R u+rwx "$1"; rm -rf "$1" || { sleep 1; rm -rf "$1"; }`
+	// guardScript then kills its own process group, and the one that its first line names. A
+	// background group that uses the terminal gets a signal to stop; the guard prints a line and kills it.
+	guardScript = `trap '' HUP INT TERM PIPE; trap 'echo; kill -s KILL 0' TTIN TTOU; echo
+read -r id && { read -r _; kill -s KILL -- "-$id"; }; kill -s KILL 0`
+	// sweepScript then removes the folder $1, and again once its programs have stopped writing. After a line, once is enough.
+	sweepScript = `trap '' HUP INT TERM PIPE; sweep() { chmod -R u+rwx "$1"; rm -rf "$1"; }; echo
+read -r _ || { sweep "$1"; sleep 1; }; sweep "$1"`
 )
 
-// startScript runs a shell script in a process group of its own.
-func startScript(script string, args ...string) (shell *exec.Cmd, input io.WriteCloser, err error) {
-	shell = exec.Command("/bin/sh", append([]string{"-c", script, "aicl"}, args...)...)
-	shell.Env, shell.SysProcAttr = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, &syscall.SysProcAttr{Setpgid: true}
-	if input, err = shell.StdinPipe(); err == nil { // shell keeps it open until Wait
-		err = shell.Start()
+// A script is a shell in a process group of its own.
+type script struct {
+	*exec.Cmd
+	in  io.WriteCloser
+	out io.Reader
+}
+
+// startScript returns once the script is ready.
+func startScript(source string, args ...string) (s script, err error) {
+	s.Cmd = exec.Command("/bin/sh", append([]string{"-c", source, "aicl"}, args...)...)
+	s.Env, s.SysProcAttr = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, &syscall.SysProcAttr{Setpgid: true}
+	if s.in, err = s.StdinPipe(); err == nil { // both stay open until Wait
+		s.out, err = s.StdoutPipe()
 	}
-	return shell, input, err
+	if err == nil {
+		err = s.Start()
+	}
+	if err == nil && !s.printed() {
+		err = fmt.Errorf("/bin/sh ended early: %w", s.Wait())
+	}
+	return s, err
+}
+
+// printed waits for a line or the script's end, and reports whether it was a line.
+func (s script) printed() bool {
+	n, _ := s.out.Read(make([]byte, 1))
+	return n > 0
 }
 
 // A group is a process group that a guard leads. The guard also keeps the
 // group's id from being used again until close. A program such as timeout(1)
 // leaves it to lead its own, so that one is signalled too.
 type group struct {
-	guard   *exec.Cmd // nil on a system without a shell, where the program leads
-	toGuard io.Writer
+	guard   script // zero on a system without a shell, where the program leads
 	program *exec.Cmd
 }
 
 func newGroup() (*group, error) {
-	guard, input, err := startScript(guardScript)
+	guard, err := startScript(guardScript)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return &group{}, nil
 	case err != nil:
 		return nil, fmt.Errorf("cannot make a process group: %w", err)
 	}
-	return &group{guard: guard, toGuard: input}, nil
+	return &group{guard: guard}, nil
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
 	g.program, cmd.SysProcAttr = cmd, &syscall.SysProcAttr{Setpgid: true}
-	if g.guard != nil {
+	if g.guard.Cmd != nil {
 		cmd.SysProcAttr.Pgid = g.guard.Process.Pid
 	}
 	cmd.Cancel = func() error {
@@ -65,29 +87,31 @@ func (g *group) start(cmd *exec.Cmd) error {
 		cmd.Stdin = io.MultiReader(held, cmd.Stdin)
 	}
 	err := cmd.Start()
-	if err == nil && g.guard != nil {
-		_, _ = fmt.Fprintln(g.toGuard, cmd.Process.Pid) // the program may have killed it
+	if err == nil && g.guard.Cmd != nil {
+		_, _ = fmt.Fprintln(g.guard.in, cmd.Process.Pid) // the program may have killed it
 	}
 	return err
 }
 
 func (g *group) signal(signal syscall.Signal) {
-	for _, leader := range []*exec.Cmd{g.program, g.guard} {
+	for _, leader := range []*exec.Cmd{g.program, g.guard.Cmd} {
 		if leader != nil && leader.Process != nil {
 			_ = syscall.Kill(-leader.Process.Pid, signal) // there may be no such group
 		}
 	}
 }
 
-func (g *group) close() {
+func (g *group) close() (usedTerminal bool) {
 	g.signal(syscall.SIGKILL)
-	if g.guard != nil {
+	if g.guard.Cmd != nil {
+		usedTerminal = g.guard.printed()
 		_ = g.guard.Wait() // it was killed
 	}
+	return usedTerminal
 }
 
 func remover(folder string) func() {
-	sweeper, input, err := startScript(sweepScript, folder)
+	sweeper, err := startScript(sweepScript, folder)
 	if err != nil {
 		return func() { _ = os.RemoveAll(folder) } // what is write-protected stays among the temporary files
 	}
@@ -95,7 +119,7 @@ func remover(folder string) func() {
 		if os.RemoveAll(folder) == nil {
 			_ = sweeper.Process.Kill()
 		}
-		_ = input.Close() // else it deals with what is write-protected
+		_, _ = fmt.Fprintln(sweeper.in) // else it deals with what is write-protected
 		_ = sweeper.Wait()
 	}
 }

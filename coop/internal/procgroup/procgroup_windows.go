@@ -46,7 +46,10 @@ func (g *group) start(cmd *exec.Cmd) error {
 	return nil
 }
 
-func (g *group) close() { _ = windows.CloseHandle(g.job) }
+func (g *group) close() (usedTerminal bool) {
+	_ = windows.CloseHandle(g.job)
+	return false
+}
 
 func remover(folder string) func() {
 	return func() { _ = os.RemoveAll(folder) } // what is still open stays among the temporary files
