@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -65,9 +66,13 @@ func ParseKeys(data []byte) (Keys, error) {
 		return nil, err
 	}
 	file := keysFile{text: text, keys: Keys{}, line: 1}
-	file.json = jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true))
+	// Names and keys are ASCII, so the encoding of a note does not matter.
+	file.json = jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if err := file.read(); err != nil {
 		file.faults = append(file.faults, err)
+	}
+	if len(file.faults) > 0 && (!utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0) {
+		file.faults = append(file.faults, errors.New("the file is not UTF-8; save it in that encoding"))
 	}
 	if len(file.faults) > 0 {
 		return nil, errors.Join(file.faults...)

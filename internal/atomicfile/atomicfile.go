@@ -9,13 +9,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 )
 
 // Write replaces the file at path with what fill writes. If fill fails, its
-// error is returned and the old file stays. An existing file keeps its mode, a
-// symbolic link is followed, and a device or a pipe is written in place.
+// error is returned and the old file stays. An existing file keeps its mode,
+// owner and group, and a symbolic link is followed. A device or a pipe is written
+// in place, and so, once fill has ended, is a file whose owner we cannot give to another.
 func Write(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
@@ -29,11 +31,12 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		target = path
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".aicl-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".aicl-"+rand.Text()+".tmp"), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
 	defer func() { _, _ = temp.Close(), os.Remove(temp.Name()) }() // both fail after a success
+	replaceable := old == nil || copyOwner(temp, old)
 	if old != nil {
 		if err := temp.Chmod(old.Mode().Perm()); err != nil {
 			return cannotWrite(path, err)
@@ -43,7 +46,11 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err := fill(buffered); err != nil {
 		return err
 	}
-	for _, step := range []func() error{buffered.Flush, temp.Sync, temp.Close, func() error { return os.Rename(temp.Name(), target) }} {
+	steps := []func() error{buffered.Flush, temp.Sync, temp.Close, func() error { return os.Rename(temp.Name(), target) }}
+	if !replaceable {
+		steps = []func() error{buffered.Flush, func() error { return overwrite(target, temp) }}
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return cannotWrite(path, err)
 		}
@@ -57,6 +64,19 @@ func WriteBytes(path string, content []byte) error {
 		_, err := w.Write(content)
 		return err
 	})
+}
+
+// overwrite cuts the file only once it has all of content.
+func overwrite(path string, content io.ReaderAt) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	size, err := io.Copy(file, io.NewSectionReader(content, 0, math.MaxInt64))
+	if err == nil {
+		err = errors.Join(file.Truncate(size), file.Sync())
+	}
+	return errors.Join(err, file.Close())
 }
 
 func writeInPlace(path string, fill func(io.Writer) error) error {
