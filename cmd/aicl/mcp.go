@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
@@ -127,14 +126,9 @@ func serveMCP(ctx context.Context, c *cli.Context, opts mcpserver.Options) error
 	if in, ok := c.App.Reader.(*os.File); ok && isTerminal(in) {
 		sayf(c, "aicl mcp is waiting for an MCP client on standard input; Ctrl-D ends it")
 	}
-	pipes := &mcp.IOTransport{Reader: io.NopCloser(c.App.Reader), Writer: keptOpen{c.App.Writer}}
-	err = server.Run(ctx, mcpserver.Draining(pipes, opts.Wait+mcpGrace))
+	err = server.Run(ctx, mcpserver.Stdio(c.App.Reader, c.App.Writer, opts.Wait+mcpGrace))
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
-	return fmt.Errorf("the MCP session, of one JSON-RPC message to a line, broke off: %w", err)
+	return fmt.Errorf("the MCP session broke off: %w", err)
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }

@@ -115,7 +115,7 @@ func TestMCPOverStdio(t *testing.T) {
 	fits := strings.Repeat(`\"`, 400_000) // over 1 MiB on the wire, which escapes it again
 	p.expect("aicl_send", `(tell >* "`+fits+`")`, "sent as #claude.4")
 	p.expect("aicl_send", `(tell >* "`+strings.Repeat("x", 1<<20)+`")`, "too-large")
-	p.expect("aicl_transcript", "", fits)
+	p.expect("aicl_transcript", "", "there is more")
 	p.expect("aicl_check", "", "0 errors, 0 warnings")
 	p.end()
 	for _, want := range []string{"unknown-skill", "429", "tokens out"} {

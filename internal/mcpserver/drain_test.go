@@ -9,15 +9,14 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/internal/mcpserver"
 )
 
 type output struct{ err error }
 
 func (o output) Write(p []byte) (int, error) { return len(p), o.err }
-func (output) Close() error                  { return nil }
 
 // The times are those of synctest's clock. The client's last event comes after a second.
 func TestHowLongTheEndOfInputIsHeldBack(t *testing.T) {
@@ -40,7 +39,7 @@ func TestHowLongTheEndOfInputIsHeldBack(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				ctx, stop := context.WithCancel(t.Context())
 				defer stop()
-				conn, err := mcpserver.Draining(&mcp.IOTransport{Reader: io.NopCloser(strings.NewReader(c.input)), Writer: output{c.writeErr}}, time.Minute).Connect(ctx)
+				conn, err := mcpserver.Stdio(strings.NewReader(c.input), output{c.writeErr}, time.Minute).Connect(ctx)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -59,5 +58,23 @@ func TestHowLongTheEndOfInputIsHeldBack(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestABadLineIsAnsweredAndTheSessionGoesOn(t *testing.T) {
+	const ping = `{"jsonrpc":"2.0","id":7,"method":"ping"}`
+	for _, c := range []struct{ before, want string }{
+		{"\ufeff", ""}, {"\r\n \n\ufeff", ""}, {"{bad\n", "-32700"}, {`{"a":` + "\r\n", "-32700"}, {"{}{}\n", "-32700"},
+		{"\"caf\xe9\"\n", "not UTF-8"}, {strings.Repeat("x", 17<<20) + "\n", "at most 16 MiB"},
+		{"7\n", "-32600"}, {"[]\n", "-32600"}, {"null\n", "-32600"}, {`{"id":1} ` + "\n", "-32600"},
+	} {
+		server, err := mcpserver.New(t.Context(), mcpserver.Options{Bus: coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{}), Conv: "c"})
+		must(t, err)
+		var out strings.Builder
+		_ = server.Run(t.Context(), mcpserver.Stdio(strings.NewReader(c.before+ping), &out, time.Minute))
+		refusal, answer, _ := strings.Cut(out.String(), `{"jsonrpc":"2.0","id":7,`)
+		if !strings.Contains(refusal, c.want) || (c.want == "") != (refusal == "") || !strings.HasPrefix(answer, `"result"`) {
+			t.Errorf("after %.20q: %s", c.before, &out)
+		}
 	}
 }

@@ -21,9 +21,9 @@ import (
 // A result is what aicl_send returns: lines of AICL, in which remarks are
 // comments, and then a part for each artifact whose bytes are not in its message.
 type result struct {
-	lines                           []string
-	parts                           []mcp.Content
-	textBytes, blobText, imageBytes int
+	lines                    []string
+	parts                    []mcp.Content
+	textBytes, artifactBytes int
 }
 
 func (r *result) add(line string) {
@@ -96,23 +96,22 @@ func (r *result) attach(ctx context.Context, bus coop.Bus, artifact coop.Artifac
 		return err
 	}
 	defer func() { _ = blob.Close() }() // it was only read
-	data, err := io.ReadAll(io.LimitReader(blob, maxImageBytes+1))
+	data, err := io.ReadAll(io.LimitReader(blob, maxArtifactBytes+1))
 	if err != nil {
 		return err
 	}
 	id, media := diag.Printable(diag.Shorten(artifact.ID)), http.DetectContentType(data)
 	isImage, isText := media == "image/png" || media == "image/jpeg", utf8.Valid(data) && bytes.IndexByte(data, 0) < 0
 	switch {
-	case isImage && len(data) <= maxImageBytes && r.imageBytes+len(data) <= maxImagesBytes:
-		r.imageBytes += len(data)
-		r.parts = append(r.parts, &mcp.TextContent{Text: "; the image of artifact " + id}, &mcp.ImageContent{Data: data, MIMEType: media})
-	case isText && r.blobText+len(data) <= maxBlobText:
-		r.blobText += len(data)
-		r.parts = append(r.parts, &mcp.TextContent{Text: "; the text of artifact " + id + "\n" + string(data)})
-	case isImage, isText, len(data) > maxImageBytes:
+	case len(data) > maxArtifactBytes, r.artifactBytes+len(data) > maxArtifactsBytes:
 		return errors.New("it is too large for a result")
+	case isImage:
+		r.parts = append(r.parts, &mcp.TextContent{Text: "; the image of artifact " + id}, &mcp.ImageContent{Data: data, MIMEType: media})
+	case isText:
+		r.parts = append(r.parts, &mcp.TextContent{Text: "; the text of artifact " + id + "\n" + string(data)})
 	default:
 		return fmt.Errorf("it is %s, and no text, PNG or JPEG", media)
 	}
+	r.artifactBytes += len(data)
 	return nil
 }

@@ -21,14 +21,6 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
-// The limits of one result. Escaped, they fit the SDK's longest line, of 16 MiB.
-const (
-	maxTextBytes   = 1 << 20  // of messages
-	maxBlobText    = 64 << 10 // of text artifacts, which would else fill the model's context
-	maxImageBytes  = 3 << 20
-	maxImagesBytes = 6 << 20
-)
-
 // Options say who the client is, and where.
 type Options struct {
 	Bus   coop.Bus
@@ -46,6 +38,7 @@ type Options struct {
 
 type server struct {
 	Options
+	pages pager
 
 	mu      sync.Mutex // orders sends, and guards the rest
 	epoch   uint64
@@ -70,7 +63,11 @@ func New(ctx context.Context, opts Options) (*mcp.Server, error) {
 			call, cancel := context.WithCancel(call)
 			defer cancel()
 			defer context.AfterFunc(ctx, cancel)()
-			return next(call, method, request)
+			result, err := next(call, method, request)
+			if called, ok := result.(*mcp.CallToolResult); ok && called != nil {
+				called.Content = s.pages.first(called.Content)
+			}
+			return result, err
 		}
 	})
 	addTool(out, "aicl_rulebook", readOnly, s.rulebook, "Returns the rules of AICL, with examples. Read it before the first aicl_send.")
@@ -79,7 +76,7 @@ func New(ctx context.Context, opts Options) (*mcp.Server, error) {
 		"Leave out your id and the route, which are filled in: %s gives the hub a goal, and (tell ^bob.1 {$t 18.5C}) answers a message. "+
 		"It waits up to %g seconds for answers. Call it without a message to wait for more. A message that breaks a rule is not sent, and the result says how to mend it.",
 		opts.Name, goalExample, opts.Wait.Seconds()))
-	addTool(out, "aicl_transcript", readOnly, s.transcript, "Returns the whole conversation, a message to a line, also what other agents said to each other.")
+	addTool(out, "aicl_transcript", readOnly, s.transcript, "Returns the conversation in pages, a message to a line, also what other agents said to each other. It also goes on with any result that was cut short.")
 	addTool(out, "aicl_check", readOnly, s.check, "Validates the conversation, or the given whole messages (not drafts), and lists errors, warnings and open requests. It sends nothing.")
 	return out, nil
 }
@@ -135,9 +132,14 @@ func (s *server) capabilities(ctx context.Context, _ struct{}) (*mcp.CallToolRes
 
 type transcriptInput struct {
 	After int `json:"after,omitempty" jsonschema:"skip this many messages"`
+	More  int `json:"more,omitempty" jsonschema:"the number that a result which was cut short gave; returns its next page"`
 }
 
 func (s *server) transcript(ctx context.Context, in transcriptInput) (*mcp.CallToolResult, error) {
+	if in.More != 0 {
+		rest, err := s.pages.rest(in.More)
+		return &mcp.CallToolResult{Content: rest}, err
+	}
 	if in.After < 0 {
 		return nil, fmt.Errorf("after is 0 or more, not %d", in.After)
 	}
@@ -147,7 +149,7 @@ func (s *server) transcript(ctx context.Context, in transcriptInput) (*mcp.CallT
 		if err != nil {
 			return nil, err
 		}
-		if room -= len(entry.Text) + 1; room < 0 {
+		if room -= len(entry.Text) + 1; room < 0 && len(lines) > 0 {
 			return textResult(append(lines, fmt.Sprintf(`; there is more: call again with "after": %d`, entry.N-1))...), nil
 		}
 		lines = append(lines, entry.Text)

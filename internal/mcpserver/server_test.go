@@ -3,6 +3,7 @@ package mcpserver_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"image"
 	"image/gif"
@@ -11,7 +12,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -86,6 +89,11 @@ func (c client) call(tool string, arguments args) answer {
 		return answer{t: c.T}
 	}
 	a := answer{t: c.T, refused: result.IsError}
+	defer func() {
+		if wire, _ := json.Marshal(result); len(wire) >= 1_000_000 || len(a.text) > 41<<10 {
+			c.Errorf("%s gave %d bytes, with %d of text", tool, len(wire), len(a.text))
+		}
+	}()
 	for _, part := range result.Content {
 		switch part := part.(type) {
 		case *mcp.TextContent:
@@ -198,7 +206,7 @@ func TestArtifacts(t *testing.T) {
 		"image/jpeg": encoded(func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) }),
 		"image/gif":  encoded(func(w io.Writer, m image.Image) error { return gif.Encode(w, m, nil) }),
 		"text/html":  strings.Repeat("<p>頁", coop.MaxInlineBytes/4),
-		"text/plain": strings.Repeat("x", 100_000),
+		"text/plain": strings.Repeat("x", 800_000),
 	}
 	opts := patient()
 	opts.Out = t.TempDir()
@@ -274,13 +282,41 @@ func TestStoppingTheServerEndsAWait(t *testing.T) {
 	}
 }
 
-func TestALongTranscriptComesInPages(t *testing.T) {
+var cutShort = regexp.MustCompile(`\n; this result is cut short: .* "more": (\d+)\n$`)
+
+// whole joins a with the pages that follow it.
+func (c client) whole(a answer) answer {
+	for found := cutShort.FindStringSubmatch(a.text); found != nil; found = cutShort.FindStringSubmatch(a.text) {
+		more, _ := strconv.Atoi(found[1])
+		next := c.call("aicl_transcript", args{"more": more})
+		a.text, a.images = strings.TrimSuffix(a.text, found[0])+next.text, append(a.images, next.images...)
+	}
+	return a
+}
+
+func TestLongResultsComeInPages(t *testing.T) {
 	c := connect(t, patient(), nil)
-	long := strings.Repeat("x", 600_000)
+	long := strings.Repeat("<頁", 50_000)
 	c.hear(`(tell #bob.1 @bob>@me "` + long + `")`)
 	c.hear(`(tell #bob.2 @bob>@me "` + long + `")`)
-	c.call("aicl_transcript", nil).has("#bob.1", "!#bob.2", `"after": 1`)
-	c.call("aicl_transcript", args{"after": 1}).has("#bob.2", "!more")
-	c.send("").has("#bob.1", "!#bob.2", "there is more")
-	c.send("").has("#bob.2", "!#bob.1")
+	c.whole(c.call("aicl_transcript", nil)).has("#bob.1", long, "!#bob.2", `"after": 1`)
+	c.whole(c.call("aicl_transcript", args{"after": 1})).has("#bob.2", long, "!more")
+	c.whole(c.send("")).has("#bob.1", long, "!#bob.2", "there is more")
+	c.whole(c.send("")).has("#bob.2", "!#bob.1")
+	c.whole(c.send(strings.Repeat("(ask >bob (temp $t))\n", 400)+"(tell >bob $x)")).has("#me.400", "about message 401")
+	c.call("aicl_transcript", args{"more": 999}).has("there is no")
+}
+
+func TestImagesThatOverfillAResultComeOnItsNextPages(t *testing.T) {
+	c := connect(t, patient(), nil)
+	var artifacts string
+	for _, size := range []int{600_000, 690_000, 2_000_000, 100} {
+		blob, err := c.bus.PutBlob(t.Context(), strings.NewReader("\x89PNG\r\n\x1a\n"+strings.Repeat("\x00", size)))
+		must(t, err)
+		artifacts += codec.Sprint(coop.Artifact{ID: fmt.Sprint("a", size), Type: "image", Task: "t", Data: &blob}.Form())
+	}
+	c.hear("(tell #bob.1 @bob>@me [" + artifacts + "])")
+	if a := c.whole(c.send("")).has("a2000000 is not shown"); len(a.images) != 3 {
+		t.Errorf("%d images came", len(a.images))
+	}
 }
