@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/aicl-go/aicl/coop/bus"
 )
@@ -26,6 +25,13 @@ const (
 func blobSubject(hash bus.BlobHash, part string) string {
 	_, digits, _ := strings.Cut(string(hash), ":")
 	return blobPrefix + escape(digits) + "." + part
+}
+
+// blobPart undoes blobSubject.
+func blobPart(subject string) (hash bus.BlobHash, part string, ok bool) {
+	rest, isBlob := strings.CutPrefix(subject, blobPrefix)
+	digits, part, ok := strings.Cut(rest, ".")
+	return bus.BlobHash("sha256:" + digits), part, ok && isBlob
 }
 
 // PutBlob implements [bus.Store].
@@ -51,7 +57,7 @@ func (s *Store) PutBlob(ctx context.Context, hash bus.BlobHash, r io.Reader) err
 // GetBlob implements [bus.Store].
 func (s *Store) GetBlob(ctx context.Context, hash bus.BlobHash) (io.ReadCloser, error) {
 	part := func(name string) ([]byte, error) {
-		m, err := s.get(ctx, blobStream, getRequest{LastFor: blobSubject(hash, name)})
+		m, err := s.latest(ctx, blobStream, blobSubject(hash, name))
 		if err == nil && len(m.data) == 0 {
 			err = fmt.Errorf("blob %s: %w", hash, bus.ErrNotFound)
 		}
@@ -93,12 +99,5 @@ func (r *blobReader) Read(p []byte) (int, error) {
 
 // DeleteBlob implements [bus.Store].
 func (s *Store) DeleteBlob(ctx context.Context, hash bus.BlobHash) error {
-	_, err := retry(ctx, s, func(ctx context.Context) (struct{}, error) {
-		stream, err := s.js.Stream(ctx, blobStream)
-		if err != nil {
-			return struct{}{}, err
-		}
-		return struct{}{}, stream.Purge(ctx, jetstream.WithPurgeSubject(blobSubject(hash, "*")))
-	})
-	return err
+	return s.purge(ctx, blobStream, blobSubject(hash, "*"), 0)
 }

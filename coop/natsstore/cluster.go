@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	neturl "net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,11 +50,12 @@ func Connect(ctx context.Context, url string, opts ClusterOptions) (*Store, erro
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", where, err)
 	}
-	conn, err := nats.Connect(url, options...)
+	link := newLink()
+	conn, err := nats.Connect(url, slices.Concat(options, link.options(250*time.Millisecond), []nats.Option{nats.SetCustomDialer(link)})...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to %s: %w", where, withoutURL(err))
 	}
-	s := &Store{conn: conn, where: where, shared: true, patience: cmp.Or(opts.Patience, defaultPatience)}
+	s := &Store{conn: conn, link: link, where: where, shared: true, patience: cmp.Or(opts.Patience, defaultPatience)}
 	if err := s.join(ctx, opts); err != nil {
 		conn.Close()
 		return nil, err
@@ -68,16 +70,12 @@ func (s *Store) join(ctx context.Context, opts ClusterOptions) (err error) {
 	if s.js, err = jetstream.New(s.conn); err != nil {
 		return err
 	}
-	s.batches = hasBatchGet(s.conn.ConnectedServerVersion())
-	replicas := 1
-	if s.conn.ConnectedClusterName() != "" {
-		replicas = 3
-	}
-	replicas = cmp.Or(opts.Replicas, replicas)
-	if err := s.prepare(ctx, replicas); err != nil {
+	s.batches.Store(hasBatchGet(s.conn.ConnectedServerVersion()))
+	logs, err := s.prepare(ctx, opts.Replicas)
+	if err != nil {
 		return err
 	}
-	if s.names, err = openLeases(ctx, s, replicas, cmp.Or(opts.LeaseTTL, defaultLeaseTTL)); err != nil {
+	if s.names, err = openLeases(ctx, s, logs.Replicas, cmp.Or(opts.LeaseTTL, defaultLeaseTTL)); err != nil {
 		return fmt.Errorf("opening the bucket %s: %w", leaseBucket, err)
 	}
 	_, err = s.conn.Subscribe(noticePrefix+"*", func(notice *nats.Msg) {
@@ -96,12 +94,8 @@ func hasBatchGet(version string) bool {
 func (o ClusterOptions) connection() ([]nats.Option, error) {
 	options := []nats.Option{
 		nats.Name("aicl"),
-		nats.MaxReconnects(-1),
-		nats.ReconnectWait(250 * time.Millisecond),
-		nats.ReconnectBufSize(-1), // a write that was reported as failed must not go out much later
-		nats.PingInterval(2 * time.Second),
-		nats.MaxPingsOutstanding(3),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // the default prints; calls report their own
+		nats.PingInterval(transferLimit / 4), // a pong may be queued behind data; the link watches requests more closely
+		nats.MaxPingsOutstanding(4),
 	}
 	switch {
 	case o.Password != "":

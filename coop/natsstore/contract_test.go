@@ -16,7 +16,8 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/internal/testing/natstest"
 )
@@ -24,23 +25,23 @@ import (
 // TestContract holds every store to the same promises. Each case gets two
 // handles, which on the cluster are two connections.
 func TestContract(t *testing.T) {
-	stores := map[string]func(*testing.T) (a, b coop.Store){
-		"memory": func(*testing.T) (a, b coop.Store) {
-			s := coop.NewMemoryStore()
+	stores := map[string]func(*testing.T) (a, b bus.Store){
+		"memory": func(*testing.T) (a, b bus.Store) {
+			s := bus.NewMemoryStore()
 			return s, s
 		},
-		"embedded": func(t *testing.T) (a, b coop.Store) {
+		"embedded": func(t *testing.T) (a, b bus.Store) {
 			s := open(t, t.TempDir(), natsstore.FolderOptions{SyncInterval: time.Second})
 			return s, s
 		},
-		"cluster": func(t *testing.T) (a, b coop.Store) {
+		"cluster": func(t *testing.T) (a, b bus.Store) {
 			url := natstest.NewCluster(t).URL()
 			return connect(t, url, natsstore.ClusterOptions{}), connect(t, url, natsstore.ClusterOptions{})
 		},
 	}
 	cases := []struct {
 		name string
-		run  func(t *testing.T, a, b coop.Store)
+		run  func(t *testing.T, a, b bus.Store)
 	}{
 		{"empty", testEmpty}, {"conflict", testConflict}, {"racing appends", testRacingAppends},
 		{"read after any position", testReadAfter}, {"names", testNames}, {"largest record", testLargestRecord},
@@ -80,14 +81,14 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func last(t *testing.T, s coop.Store, conv coop.Conv) coop.Mark {
+func last(t *testing.T, s bus.Store, conv bus.Conv) bus.Mark {
 	t.Helper()
 	mark, err := s.Last(t.Context(), conv)
 	check(t, err)
 	return mark
 }
 
-func add(t *testing.T, s coop.Store, conv coop.Conv, texts ...string) coop.Mark {
+func add(t *testing.T, s bus.Store, conv bus.Conv, texts ...string) bus.Mark {
 	t.Helper()
 	mark := last(t, s, conv)
 	for _, text := range texts {
@@ -98,7 +99,7 @@ func add(t *testing.T, s coop.Store, conv coop.Conv, texts ...string) coop.Mark 
 	return mark
 }
 
-func texts(t *testing.T, records iter.Seq2[coop.Record, error]) []string {
+func texts(t *testing.T, records iter.Seq2[bus.Record, error]) []string {
 	t.Helper()
 	var all []string
 	for record, err := range records {
@@ -108,56 +109,56 @@ func texts(t *testing.T, records iter.Seq2[coop.Record, error]) []string {
 	return all
 }
 
-func wantLog(t *testing.T, s coop.Store, conv coop.Conv, want ...string) {
+func wantLog(t *testing.T, s bus.Store, conv bus.Conv, want ...string) {
 	t.Helper()
 	if got := texts(t, s.Read(t.Context(), conv, 0, last(t, s, conv))); !slices.Equal(got, want) {
 		t.Errorf("%q holds %.40q, want %.40q", conv, got, want)
 	}
 }
 
-func listed(t *testing.T, s coop.Store, conv coop.Conv) int {
+func listed(t *testing.T, s bus.Store, conv bus.Conv) int {
 	t.Helper()
 	infos, err := s.List(t.Context())
 	check(t, err)
-	if i := slices.IndexFunc(infos, func(c coop.ConvInfo) bool { return c.Conv == conv }); i >= 0 {
+	if i := slices.IndexFunc(infos, func(c bus.ConvInfo) bool { return c.Conv == conv }); i >= 0 {
 		return infos[i].Len
 	}
 	return -1
 }
 
-func testEmpty(t *testing.T, a, _ coop.Store) {
+func testEmpty(t *testing.T, a, _ bus.Store) {
 	head, err := a.Head(t.Context(), 0)
 	check(t, err)
-	if mark := last(t, a, "none"); head != 0 || mark != (coop.Mark{}) || listed(t, a, "none") != -1 {
+	if mark := last(t, a, "none"); head != 0 || mark != (bus.Mark{}) || listed(t, a, "none") != -1 {
 		t.Errorf("a new store has the head %d and the mark %v", head, mark)
 	}
 	wantLog(t, a, "none")
 }
 
-func testConflict(t *testing.T, a, b coop.Store) {
+func testConflict(t *testing.T, a, b bus.Store) {
 	first := add(t, a, "conflict", "one")
 	add(t, a, "conflict", "two")
-	for _, stale := range []coop.Mark{{}, first} {
-		if _, err := b.Append(t.Context(), "conflict", stale, []byte("late")); !errors.Is(err, coop.ErrConflict) {
+	for _, stale := range []bus.Mark{{}, first} {
+		if _, err := b.Append(t.Context(), "conflict", stale, []byte("late")); !errors.Is(err, bus.ErrConflict) {
 			t.Errorf("Append at %v: %v", stale, err)
 		}
 	}
-	if err := b.Delete(t.Context(), "conflict", first); !errors.Is(err, coop.ErrConflict) {
+	if err := b.Delete(t.Context(), "conflict", first); !errors.Is(err, bus.ErrConflict) {
 		t.Errorf("Delete at an old mark: %v", err)
 	}
 	wantLog(t, b, "conflict", "one", "two")
 }
 
-func testRacingAppends(t *testing.T, a, b coop.Store) {
+func testRacingAppends(t *testing.T, a, b bus.Store) {
 	for round := range 10 {
 		mark := last(t, a, "race")
 		var winners atomic.Int32
 		var racers sync.WaitGroup
-		for _, s := range []coop.Store{a, b, a, b} {
+		for _, s := range []bus.Store{a, b, a, b} {
 			racers.Go(func() {
 				if _, err := s.Append(t.Context(), "race", mark, []byte("x")); err == nil {
 					winners.Add(1)
-				} else if !errors.Is(err, coop.ErrConflict) {
+				} else if !errors.Is(err, bus.ErrConflict) {
 					t.Error(err)
 				}
 			})
@@ -169,7 +170,7 @@ func testRacingAppends(t *testing.T, a, b coop.Store) {
 	}
 }
 
-func testReadAfter(t *testing.T, a, b coop.Store) {
+func testReadAfter(t *testing.T, a, b bus.Store) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var want []string
 	for i := range 150 {
@@ -186,8 +187,8 @@ func testReadAfter(t *testing.T, a, b coop.Store) {
 	}
 }
 
-func testNames(t *testing.T, a, b coop.Store) {
-	names := []coop.Conv{"a.b", "a", "a.*", "*", ">", "a b", "a/b", "a=2Eb", "a%2Eb", "A", "会議", coop.Conv(strings.Repeat(".", coop.MaxNameBytes))}
+func testNames(t *testing.T, a, b bus.Store) {
+	names := []bus.Conv{"a.b", "a", "a.*", "*", ">", "a b", "a/b", "a=2Eb", "a%2Eb", "A", "会議", bus.Conv(strings.Repeat(".", bus.MaxNameBytes))}
 	for _, name := range names {
 		add(t, a, name, string(name))
 	}
@@ -199,15 +200,15 @@ func testNames(t *testing.T, a, b coop.Store) {
 	}
 }
 
-func testLargestRecord(t *testing.T, a, b coop.Store) {
-	large := strings.Repeat("x", coop.MaxMessageBytes)
+func testLargestRecord(t *testing.T, a, b bus.Store) {
+	large := strings.Repeat("x", bus.MaxMessageBytes)
 	add(t, a, "large", large, large, large)
 	wantLog(t, b, "large", large, large, large)
 }
 
-func testWait(t *testing.T, a, b coop.Store) {
+func testWait(t *testing.T, a, b bus.Store) {
 	before := add(t, a, "wait", "one")
-	var woken coop.Mark
+	var woken bus.Mark
 	var head uint64
 	var waitErr, headErr error
 	var waiters sync.WaitGroup
@@ -226,7 +227,7 @@ func testWait(t *testing.T, a, b coop.Store) {
 	}
 }
 
-func testDelete(t *testing.T, a, b coop.Store) {
+func testDelete(t *testing.T, a, b bus.Store) {
 	start := add(t, a, "kept", "before")
 	old := add(t, a, "gone", "old 1", "old 2")
 	add(t, a, "kept", "after")
@@ -240,12 +241,12 @@ func testDelete(t *testing.T, a, b coop.Store) {
 	if reused.N != old.N || reused.Epoch == old.Epoch {
 		t.Errorf("the reused name has the mark %v, the old one had %v", reused, old)
 	}
-	if _, err := a.Append(t.Context(), "gone", old, []byte("stale")); !errors.Is(err, coop.ErrConflict) {
+	if _, err := a.Append(t.Context(), "gone", old, []byte("stale")); !errors.Is(err, bus.ErrConflict) {
 		t.Errorf("Append at the same length of the old conversation: %v", err)
 	}
 	// A replica that lags may still have the old records, but never gives the new for them.
 	for record, err := range a.Read(t.Context(), "gone", 0, old) {
-		if err != nil && !errors.Is(err, coop.ErrDeleted) || bytes.HasPrefix(record.Data, []byte("new")) {
+		if err != nil && !errors.Is(err, bus.ErrDeleted) || bytes.HasPrefix(record.Data, []byte("new")) {
 			t.Errorf("reading the old conversation: %q, %v", record.Data, err)
 		}
 	}
@@ -261,16 +262,16 @@ func testDelete(t *testing.T, a, b coop.Store) {
 	}
 }
 
-func testBlobs(t *testing.T, a, b coop.Store) {
+func testBlobs(t *testing.T, a, b bus.Store) {
 	for i, size := range []int{0, 1, 512 << 10, 1<<20 + 1} {
-		hash := coop.BlobHash(fmt.Sprintf("sha256:%064x", i))
+		hash := bus.BlobHash(fmt.Sprintf("sha256:%064x", i))
 		want := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(want)
 		cutShort := io.MultiReader(bytes.NewReader(want), iotest.ErrReader(io.ErrUnexpectedEOF))
 		if err := a.PutBlob(t.Context(), hash, cutShort); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("PutBlob from a failing reader: %v", err)
 		}
-		if _, err := b.GetBlob(t.Context(), hash); !errors.Is(err, coop.ErrNotFound) {
+		if _, err := b.GetBlob(t.Context(), hash); !errors.Is(err, bus.ErrNotFound) {
 			t.Errorf("GetBlob after a failed put: %v", err)
 		}
 		check(t, a.PutBlob(t.Context(), hash, bytes.NewReader(want)))
@@ -283,19 +284,25 @@ func testBlobs(t *testing.T, a, b coop.Store) {
 			t.Errorf("a blob of %d bytes came back changed, with %d", size, len(got))
 		}
 		check(t, errors.Join(a.DeleteBlob(t.Context(), hash), a.DeleteBlob(t.Context(), hash)))
-		if _, err := b.GetBlob(t.Context(), hash); !errors.Is(err, coop.ErrNotFound) {
+		if _, err := b.GetBlob(t.Context(), hash); !errors.Is(err, bus.ErrNotFound) {
 			t.Errorf("GetBlob after DeleteBlob: %v", err)
 		}
 	}
 }
 
-func testHold(t *testing.T, a, b coop.Store) {
+func testHold(t *testing.T, a, b bus.Store) {
 	working, stopWork := context.WithCancel(t.Context())
 	held, release, err := a.Hold(working, "img.1")
 	check(t, err)
 	_, releaseOther, err := b.Hold(t.Context(), "img.2")
 	check(t, err)
 	releaseOther()
+
+	for name, want := range map[ast.Name]bool{"img.1": true, "img.2": false, "img.3": false} {
+		if got, err := b.(bus.HoldReporter).Held(t.Context(), name); err != nil || got != want {
+			t.Errorf("Held(%s) = %v, %v", name, got, err)
+		}
+	}
 
 	stopWork()
 	<-held.Done()

@@ -54,12 +54,12 @@ func openLocked(ctx context.Context, folder *folder, opts FolderOptions) (*Store
 	}
 	s := &Store{
 		where:    "the store in " + folder.dir,
-		batches:  true,
+		link:     newLink(),
 		patience: defaultPatience,
-		names:    bus.NewMemoryStore(), // the lock keeps other processes out
+		names:    bus.NewMemoryStore().(nameKeeper), // the lock keeps other processes out
 	}
-	log := &serverLog{logger: opts.Logger}
-	s.broken, log.giveUp = context.WithCancelCause(context.Background())
+	s.batches.Store(true)
+	log := &serverLog{logger: opts.Logger, link: s.link}
 	embedded, err := server.NewServer(&server.Options{
 		ServerName:        "aicl",
 		DontListen:        true,
@@ -95,7 +95,8 @@ func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *fol
 	if !embedded.JetStreamEnabled() || !embedded.ReadyForConnections(s.patience) {
 		return fmt.Errorf("%s did not start", s.where)
 	}
-	if s.conn, err = nats.Connect("", nats.InProcessServer(embedded), nats.Timeout(s.patience), nats.NoReconnect()); err != nil {
+	options := append(s.link.options(retryPause), nats.InProcessServer(embedded), nats.Timeout(s.patience))
+	if s.conn, err = nats.Connect("", options...); err != nil {
 		return fmt.Errorf("%s: %w", s.where, err)
 	}
 	defer func() {
@@ -112,7 +113,7 @@ func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *fol
 			return fmt.Errorf("%s is damaged: its conversations cannot be read; restore the folder or use another", s.where)
 		}
 	}
-	if err := s.prepare(ctx, 1); err != nil || made {
+	if _, err := s.prepare(ctx, 1); err != nil || made {
 		return err
 	}
 	return folder.write(formatFile, strconv.Itoa(format))
@@ -122,7 +123,7 @@ func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *fol
 type serverLog struct {
 	logger *slog.Logger
 	first  atomic.Pointer[error]
-	giveUp context.CancelCauseFunc
+	link   *link
 }
 
 // writeFailure matches the server's reports of a write that failed. It answers
@@ -139,7 +140,8 @@ func (l *serverLog) fault(level slog.Level, layout string, args []any) {
 	}
 	l.first.CompareAndSwap(nil, &fault)
 	if match := writeFailure.FindStringSubmatch(fault.Error()); match != nil {
-		l.giveUp(errors.New(match[1]))
+		// What the server holds in memory may not be on the disk.
+		l.link.giveUp(fmt.Errorf("stopped after a write failed (%s); make room or mend the disk, and start again", match[1]))
 	}
 	if l.logger != nil {
 		l.logger.Log(context.Background(), level, "store", "fault", fault)

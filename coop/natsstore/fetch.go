@@ -3,9 +3,11 @@ package natsstore
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 	"strconv"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -20,7 +22,7 @@ const (
 	directGetPrefix = "$JS.API.DIRECT.GET."
 
 	batchMessages = 512
-	batchBytes    = 1 << 20
+	batchBytes    = 256 << 10 // each reader holds one batch
 
 	statusHeader     = "Status"
 	statusEndOfBatch = "204"
@@ -49,17 +51,43 @@ func (s *Store) get(ctx context.Context, stream string, request getRequest) (sto
 	if err != nil {
 		return stored{}, err
 	}
-	prefix, decode := directGetPrefix, decodeDirect
+	c, decode := call{subject: directGetPrefix + stream, fetches: stream != leaseStream}, decodeDirect
 	if s.shared {
-		prefix, decode = leaderGetPrefix, decodeLeaders
+		c.subject, decode = leaderGetPrefix+stream, decodeLeaders
 	}
-	return retry(ctx, s, func(ctx context.Context) (stored, error) {
-		answer, err := s.conn.RequestWithContext(ctx, prefix+stream, body)
+	return retry(ctx, s, c, func(ctx context.Context) (stored, error) {
+		answer, err := s.conn.RequestWithContext(ctx, c.subject, body)
 		if err != nil {
 			return stored{}, err
 		}
 		return decode(answer)
 	})
+}
+
+// latest gets the last message on subject. The server says "not found" also of
+// one that it cannot read, so that answer is checked against its index.
+func (s *Store) latest(ctx context.Context, stream, subject string) (stored, error) {
+	for range 3 { // a write or a deletion may come between the two requests
+		m, err := s.get(ctx, stream, getRequest{LastFor: subject})
+		if err != nil || m.seq != 0 {
+			return m, err
+		}
+		if held, err := s.subjects(ctx, stream, subject); err != nil || len(held) == 0 {
+			return stored{}, err
+		}
+	}
+	return stored{}, s.damaged("cannot read " + describeLatest(subject))
+}
+
+func describeLatest(subject string) string {
+	if token, ok := strings.CutPrefix(subject, logPrefix); ok {
+		name, _ := unescape(token)
+		return fmt.Sprintf("the last message of %q", name)
+	}
+	if hash, _, ok := blobPart(subject); ok {
+		return "the blob " + string(hash)
+	}
+	return "its latest message"
 }
 
 func decodeLeaders(answer *nats.Msg) (stored, error) {
@@ -105,6 +133,9 @@ func (s *Store) scan(ctx context.Context, subject string, first, last uint64) it
 	return func(yield func(stored, error) bool) {
 		for next := first; next <= last; {
 			batch, err := s.next(ctx, subject, next, int(min(last-next, batchMessages-1))+1)
+			if err == nil && len(batch) == 0 && subject == everySubject {
+				err = s.explainEnd(ctx, next)
+			}
 			if err != nil {
 				yield(stored{}, err)
 			}
@@ -121,11 +152,23 @@ func (s *Store) scan(ctx context.Context, subject string, first, last uint64) it
 	}
 }
 
+// explainEnd returns an error if the log goes on at seq, where a get found nothing.
+func (s *Store) explainEnd(ctx context.Context, seq uint64) error {
+	head, err := s.latest(ctx, logStream, everySubject)
+	if err != nil || head.seq < seq {
+		return err
+	}
+	if m, err := s.get(ctx, logStream, getRequest{Seq: seq, NextFor: everySubject}); err != nil || m.seq != 0 {
+		return err // it was written since
+	}
+	return s.damaged(fmt.Sprintf("cannot read on from event %d", seq))
+}
+
 // next returns up to count messages on subject from seq on, and none only if
 // there is none. A replica that lags gives too few, never wrong ones, so only
 // an empty answer is checked with the leader.
 func (s *Store) next(ctx context.Context, subject string, seq uint64, count int) ([]stored, error) {
-	if s.batches && count > 1 {
+	if s.batches.Load() && count > 1 {
 		if batch := s.tryBatch(ctx, getRequest{Seq: seq, NextFor: subject, Batch: count, MaxBytes: batchBytes}); len(batch) > 0 {
 			return batch, nil
 		}
@@ -137,31 +180,38 @@ func (s *Store) next(ctx context.Context, subject string, seq uint64, count int)
 	return []stored{m}, nil
 }
 
-// tryBatch returns what any replica sends before the batch ends or fails.
-func (s *Store) tryBatch(ctx context.Context, request getRequest) (batch []stored) {
-	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-	defer cancel()
+// tryBatch returns what any replica sends before the batch ends, or nothing.
+func (s *Store) tryBatch(ctx context.Context, request getRequest) []stored {
+	c := call{subject: directGetPrefix + logStream, fetches: true}
+	batch, err := attempt(ctx, s, c, func(ctx context.Context) ([]stored, error) { return s.batch(ctx, c.subject, request) })
+	if errors.Is(err, errDenied) {
+		s.batches.Store(false)
+	}
+	return batch
+}
+
+func (s *Store) batch(ctx context.Context, subject string, request getRequest) (batch []stored, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	answers, err := s.conn.SubscribeSync(s.conn.NewInbox())
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer func() { _ = answers.Unsubscribe() }()
-	if s.conn.PublishRequest(directGetPrefix+logStream, answers.Subject, body) != nil {
-		return nil
+	if err := s.conn.PublishRequest(subject, answers.Subject, body); err != nil {
+		return nil, err
 	}
 	for previous := "0"; ; {
 		answer, err := answers.NextMsgWithContext(ctx)
 		if err != nil {
-			return batch
+			return batch, err
 		}
 		// Each answer names the one before it, so one lost on the way shows.
 		m, err := decodeDirect(answer)
 		if err != nil || m.seq == 0 || m.header.Get(jetstream.LastSequenceHeader) != previous {
-			return batch
+			return batch, err
 		}
 		batch, previous = append(batch, m), m.header.Get(jetstream.SequenceHeader)
 	}

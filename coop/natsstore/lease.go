@@ -20,11 +20,19 @@ const (
 	defaultLeaseTTL = 15 * time.Second
 	renewalsPerTTL  = 10
 	standbyPoll     = 250 * time.Millisecond
+
+	leaseStream = "KV_" + leaseBucket
+	leasePrefix = "$KV." + leaseBucket + "."
 )
 
 // Hold implements [bus.Store].
 func (s *Store) Hold(ctx context.Context, name ast.Name) (held context.Context, release func(), err error) {
 	return s.names.Hold(ctx, name)
+}
+
+// Held implements [bus.HoldReporter].
+func (s *Store) Held(ctx context.Context, name ast.Name) (bool, error) {
+	return s.names.Held(ctx, name)
 }
 
 // leases are keys that the cluster drops unless their holder keeps writing them.
@@ -35,12 +43,15 @@ type leases struct {
 }
 
 func openLeases(ctx context.Context, s *Store, replicas int, ttl time.Duration) (*leases, error) {
-	return retry(ctx, s, func(ctx context.Context) (*leases, error) {
+	config := jetstream.KeyValueConfig{Bucket: leaseBucket, Description: "Who holds each AICL agent's name", TTL: ttl, Replicas: replicas}
+	return retry(ctx, s, call{subject: "$JS.API."}, func(ctx context.Context) (*leases, error) {
 		keys, err := s.js.KeyValue(ctx, leaseBucket)
 		if errors.Is(err, jetstream.ErrBucketNotFound) {
-			keys, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
-				Bucket: leaseBucket, Description: "Who holds each AICL agent's name", TTL: ttl, Replicas: replicas,
-			})
+			keys, err = s.js.CreateKeyValue(ctx, config)
+		}
+		if apiCode(err) == codeMaxBytesRequired {
+			config.MaxBytes = leaseReserve
+			keys, err = s.js.CreateKeyValue(ctx, config)
 		}
 		if err != nil {
 			return nil, err
@@ -54,6 +65,18 @@ func openLeases(ctx context.Context, s *Store, replicas int, ttl time.Duration) 
 		}
 		return &leases{s, keys, status.TTL()}, nil
 	})
+}
+
+// holder returns who has a key, if anyone, and its revision. It asks the
+// leader, where the client library would need direct gets and take any replica.
+func (l *leases) holder(ctx context.Context, key string) (owner []byte, revision uint64, err error) {
+	m, err := l.store.get(ctx, leaseStream, getRequest{LastFor: leasePrefix + key})
+	return m.data, m.seq, err
+}
+
+func (l *leases) Held(ctx context.Context, name ast.Name) (bool, error) {
+	owner, _, err := l.holder(ctx, escape(string(name)))
+	return len(owner) > 0, err
 }
 
 func (l *leases) Hold(ctx context.Context, name ast.Name) (context.Context, func(), error) {
@@ -87,7 +110,7 @@ type lease struct {
 
 func (l *lease) acquire(ctx context.Context) error {
 	for {
-		won, err := retry(ctx, l.store, l.write)
+		won, err := l.write(ctx)
 		if won || err != nil {
 			return err
 		}
@@ -100,16 +123,19 @@ func (l *lease) acquire(ctx context.Context) error {
 // write takes or renews the key. It reports false if the key is not as this
 // holder last saw it.
 func (l *lease) write(ctx context.Context) (won bool, err error) {
-	start := time.Now()
-	var revision uint64
-	if l.revision == 0 {
-		revision, err = l.keys.Create(ctx, l.key, l.owner)
-	} else {
-		revision, err = l.keys.Update(ctx, l.key, l.owner, l.revision)
+	if l.safeTill.IsZero() {
+		if free, err := l.adopt(ctx); !free {
+			return false, err
+		}
 	}
-	if isConflict(err) || errors.Is(err, jetstream.ErrKeyExists) {
-		l.adopt(ctx)
-		return false, nil
+	var start time.Time
+	revision, err := retry(ctx, l.store, call{subject: leasePrefix + l.key}, func(ctx context.Context) (uint64, error) {
+		start = time.Now()
+		return l.keys.Update(ctx, l.key, l.owner, l.revision)
+	})
+	if isConflict(err) {
+		_, err = l.adopt(ctx)
+		return false, err
 	}
 	if err != nil {
 		return false, err
@@ -118,15 +144,14 @@ func (l *lease) write(ctx context.Context) (won bool, err error) {
 	return true, nil
 }
 
-// adopt catches up with a write of this holder's whose answer was lost.
-func (l *lease) adopt(ctx context.Context) {
-	entry, err := l.keys.Get(ctx, l.key)
-	switch {
-	case err == nil && bytes.Equal(entry.Value(), l.owner):
-		l.revision = max(l.revision, entry.Revision())
-	case l.safeTill.IsZero(): // not held yet, so there is nothing to renew
-		l.revision = 0
+// adopt takes on the key's revision if this holder may write it: after a write
+// of its own whose answer was lost or, before it first holds it, if nobody does.
+func (l *lease) adopt(ctx context.Context) (writable bool, err error) {
+	owner, revision, err := l.holder(ctx, l.key)
+	if writable = err == nil && (bytes.Equal(owner, l.owner) || len(owner) == 0 && l.safeTill.IsZero()); writable {
+		l.revision = revision
 	}
+	return writable, err
 }
 
 // keep renews the lease until ctx ends, or reports false once it is not safe.
@@ -134,7 +159,7 @@ func (l *lease) keep(ctx context.Context) bool {
 	for {
 		safe, cancel := context.WithDeadline(ctx, l.safeTill)
 		if wake.Sleep(safe, l.ttl/renewalsPerTTL) == nil {
-			_, _ = retry(safe, l.store, l.write) // a failure shows in safeTill
+			_, _ = l.write(safe) // a failure shows in safeTill
 		}
 		cancel()
 		if ctx.Err() != nil {
@@ -150,6 +175,6 @@ func (l *lease) keep(ctx context.Context) bool {
 func (l *lease) drop(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	l.adopt(ctx)
+	_, _ = l.adopt(ctx)
 	_ = l.keys.Delete(ctx, l.key, jetstream.LastRevision(l.revision))
 }

@@ -1,11 +1,11 @@
 package natsstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 const (
@@ -27,6 +28,8 @@ const (
 	seekSlack = 32
 	// listWorkers is how many conversations List asks about at once.
 	listWorkers = 16
+	// usageLag is how long a cluster may take to notice that there is room.
+	usageLag = 3 * time.Second
 )
 
 func logSubject(conv bus.Conv) string { return logPrefix + escape(string(conv)) }
@@ -58,8 +61,16 @@ func (s *Store) getRecord(ctx context.Context, request getRequest) (bus.Record, 
 
 // Last implements [bus.Store].
 func (s *Store) Last(ctx context.Context, conv bus.Conv) (bus.Mark, error) {
-	last, err := s.getRecord(ctx, getRequest{LastFor: logSubject(conv)})
+	last, err := s.lastRecord(ctx, logSubject(conv))
 	return last.Mark, err
+}
+
+func (s *Store) lastRecord(ctx context.Context, subject string) (bus.Record, error) {
+	m, err := s.latest(ctx, logStream, subject)
+	if err != nil {
+		return bus.Record{}, err
+	}
+	return s.record(m)
 }
 
 // Append implements [bus.Store].
@@ -75,8 +86,35 @@ func (s *Store) Append(ctx context.Context, conv bus.Conv, last bus.Mark, data [
 // conversation's records, so a deletion has its one place among the appends and
 // reaches all who follow.
 func (s *Store) Delete(ctx context.Context, conv bus.Conv, last bus.Mark) error {
-	_, err := s.write(ctx, last, 0, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}})
+	_, err := s.markDeleted(ctx, conv, last)
+	if isFull(err) {
+		return s.deleteWhenFull(ctx, conv, last)
+	}
 	return err
+}
+
+func (s *Store) markDeleted(ctx context.Context, conv bus.Conv, last bus.Mark) (uint64, error) {
+	return s.write(ctx, last, 0, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}})
+}
+
+// deleteWhenFull makes room for the marker by dropping the records first. If
+// there is still none, the conversation is gone without a marker.
+func (s *Store) deleteWhenFull(ctx context.Context, conv bus.Conv, last bus.Mark) error {
+	if now, err := s.Last(ctx, conv); err != nil || now != last {
+		return cmp.Or(err, bus.ErrConflict)
+	}
+	if err := s.purge(ctx, logStream, logSubject(conv), last.Seq+1); err != nil {
+		return err
+	}
+	for start := time.Now(); time.Since(start) < usageLag; {
+		if _, err := s.markDeleted(ctx, conv, bus.Mark{Epoch: last.Epoch}); !isFull(err) {
+			return err
+		}
+		if err := wake.Sleep(ctx, usageLag/10); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // write stores m at position n if last is still the latest on its subject. That
@@ -94,7 +132,7 @@ func (s *Store) write(ctx context.Context, last bus.Mark, n int, m *nats.Msg) (u
 }
 
 func (s *Store) publish(ctx context.Context, m *nats.Msg) (uint64, error) {
-	ack, err := retry(ctx, s, func(ctx context.Context) (*jetstream.PubAck, error) {
+	ack, err := retry(ctx, s, call{subject: m.Subject, upload: len(m.Data)}, func(ctx context.Context) (*jetstream.PubAck, error) {
 		return s.js.PublishMsg(ctx, m, jetstream.WithRetryAttempts(0))
 	})
 	if err != nil {
@@ -148,10 +186,10 @@ func (s *Store) explainGap(ctx context.Context, conv bus.Conv, n int, last bus.M
 	switch {
 	case err != nil:
 		return err
-	case now.Epoch != last.Epoch:
+	case now.Epoch != last.Epoch || now.Seq == 0:
 		return bus.ErrDeleted
 	}
-	return fmt.Errorf("%s has lost message %d of %q: the stream %s must keep every message", s.where, n, conv, logStream)
+	return s.damaged(fmt.Sprintf("has lost message %d of %q", n, conv))
 }
 
 // seek returns a seq at or shortly before position n. The stream interleaves
@@ -205,6 +243,9 @@ func (s *Store) records(ctx context.Context, subject string, first, last uint64)
 func (s *Store) Wait(ctx context.Context, conv bus.Conv, last bus.Mark) (now bus.Mark, err error) {
 	err = s.changed.Until(ctx, logSubject(conv), pollInterval, func() (bool, error) {
 		now, err = s.Last(ctx, conv)
+		if err == nil && now.Seq == 0 && last.N > 0 { // see deleteWhenFull
+			err = bus.ErrDeleted
+		}
 		return now.Seq > last.Seq, err
 	})
 	return now, err
@@ -213,7 +254,7 @@ func (s *Store) Wait(ctx context.Context, conv bus.Conv, last bus.Mark) (now bus
 // Head implements [bus.Store].
 func (s *Store) Head(ctx context.Context, atLeast uint64) (head uint64, err error) {
 	err = s.changed.Until(ctx, everySubject, pollInterval, func() (bool, error) {
-		m, err := s.get(ctx, logStream, getRequest{LastFor: everySubject})
+		m, err := s.latest(ctx, logStream, everySubject)
 		head = m.seq
 		return head >= atLeast, err
 	})
@@ -222,23 +263,16 @@ func (s *Store) Head(ctx context.Context, atLeast uint64) (head uint64, err erro
 
 // List implements [bus.Store].
 func (s *Store) List(ctx context.Context) ([]bus.ConvInfo, error) {
-	info, err := retry(ctx, s, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		stream, err := s.js.Stream(ctx, logStream)
-		if err != nil {
-			return nil, err
-		}
-		return stream.Info(ctx, jetstream.WithSubjectFilter(everySubject))
-	})
+	subjects, err := s.subjects(ctx, logStream, everySubject)
 	if err != nil {
 		return nil, err
 	}
-	subjects := slices.Collect(maps.Keys(info.State.Subjects))
 	infos := make([]bus.ConvInfo, len(subjects))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(listWorkers)
 	for i, subject := range subjects {
 		group.Go(func() error {
-			last, err := s.getRecord(ctx, getRequest{LastFor: subject})
+			last, err := s.lastRecord(ctx, subject)
 			infos[i] = bus.ConvInfo{Conv: last.Conv, Len: last.N, Epoch: last.Epoch}
 			return err
 		})

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,22 +41,28 @@ const (
 // ErrNewerFormat is the error for a store that a later version wrote.
 var ErrNewerFormat = errors.New("written by a newer version of aicl")
 
+// ErrDamaged is the error for a store that has lost what it acknowledged.
+var ErrDamaged = errors.New("damaged")
+
 // A Store is a [bus.Store] on JetStream.
 type Store struct {
 	conn     *nats.Conn
 	js       jetstream.JetStream
-	where    string          // the folder or the cluster, for errors
-	shared   bool            // other processes write too, and replicas may lag
-	batches  bool            // the server answers direct gets in batches
-	patience time.Duration   // how long a store that does not answer is tried
-	broken   context.Context // of a folder: ends, with the cause, when a write has failed
+	where    string // the folder or the cluster, for errors
+	shared   bool   // other processes write too, and replicas may lag
+	link     *link
+	batches  atomic.Bool   // the server answers our direct gets in batches
+	patience time.Duration // how long a store that does not answer is tried
 	changed  wake.Waiters[string]
-	names    interface {
-		Hold(context.Context, ast.Name) (context.Context, func(), error)
-	}
+	names    nameKeeper
 
 	closeOnce sync.Once
 	stop      func() error // ends the embedded server, if there is one
+}
+
+type nameKeeper interface {
+	Hold(context.Context, ast.Name) (context.Context, func(), error)
+	bus.HoldReporter
 }
 
 var _ bus.Store = (*Store)(nil)
@@ -72,51 +79,13 @@ func (s *Store) Close() (err error) {
 	return err
 }
 
-// prepare checks the format of the streams, and makes those that are missing.
-func (s *Store) prepare(ctx context.Context, replicas int) error {
-	logs := jetstream.StreamConfig{
-		Name:        logStream,
-		Description: "AICL conversations",
-		Subjects:    []string{logPrefix + "*"},
-		Replicas:    replicas,
-		AllowDirect: true,
-		AllowRollup: true,
-		Metadata:    map[string]string{formatKey: strconv.Itoa(format)},
-	}
+// damaged is the error for a loss that shows while the store is open.
+func (s *Store) damaged(loss string) error {
+	mend := "end the processes that have it open, and run `aicl log --repair`"
 	if s.shared {
-		logs.RePublish = &jetstream.RePublish{Source: logPrefix + "*", Destination: noticePrefix + "{{wildcard(1)}}", HeadersOnly: true}
+		mend = "its streams must keep every message; see the servers' logs"
 	}
-	found, err := s.ensureStream(ctx, logs)
-	if err != nil {
-		return err
-	}
-	if err := checkFormat(found.Metadata[formatKey]); err != nil {
-		return fmt.Errorf("the stream %s in %s: %w", logStream, s.where, err)
-	}
-	_, err = s.ensureStream(ctx, jetstream.StreamConfig{
-		Name:              blobStream,
-		Description:       "AICL blobs",
-		Subjects:          []string{blobPrefix + "*.*"},
-		Replicas:          found.Replicas,
-		AllowDirect:       true,
-		MaxMsgsPerSubject: 1,
-	})
-	return err
-}
-
-// ensureStream leaves an existing stream as its operator set it.
-func (s *Store) ensureStream(ctx context.Context, want jetstream.StreamConfig) (jetstream.StreamConfig, error) {
-	stream, err := retry(ctx, s, func(ctx context.Context) (jetstream.Stream, error) {
-		stream, err := s.js.Stream(ctx, want.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			return s.js.CreateStream(ctx, want)
-		}
-		return stream, err
-	})
-	if err != nil {
-		return want, fmt.Errorf("opening the stream %s: %w", want.Name, err)
-	}
-	return stream.CachedInfo().Config, nil
+	return fmt.Errorf("%s is %w: it %s; %s", s.where, ErrDamaged, loss, mend)
 }
 
 func checkFormat(text string) error {

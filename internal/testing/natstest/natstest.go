@@ -39,6 +39,17 @@ func Server(t testing.TB, configure func(*server.Options)) *server.Server {
 	return node
 }
 
+// Configured is Server with the text of a configuration file, which need not
+// name an address or a folder.
+func Configured(t testing.TB, config string) *server.Server {
+	t.Helper()
+	return Server(t, func(opts *server.Options) {
+		if err := opts.ProcessConfigString(config); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
 func stop(node *server.Server) {
 	node.Shutdown()
 	node.WaitForShutdown()
