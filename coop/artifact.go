@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/sign"
 )
 
@@ -33,7 +34,7 @@ type Artifact struct {
 
 // Form returns a as a term.
 func (a Artifact) Form() *ast.Form {
-	f := ast.NewForm(headArtifact, wordOrString(a.ID)).With("type", wordOrString(a.Type)).With("task", wordOrString(string(a.Task)))
+	f := ast.NewForm(headArtifact, codec.Word(a.ID)).With("type", codec.Word(a.Type)).With("task", codec.Word(string(a.Task)))
 	switch {
 	case a.Data != nil:
 		blob := ast.NewForm("blob", ast.Sym(string(a.Data.Hash))).With("bytes", ast.Int(a.Data.Size))

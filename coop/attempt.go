@@ -1,7 +1,6 @@
 package coop
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -9,66 +8,35 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // An attempt is a goal's progress as the log shows it. The hub decides by it,
 // and the requester reports it.
 type attempt struct {
 	c       *Conversation
-	goal    *post
-	ok      *post   // nil until the hub takes the goal on
-	steps   []*step // in the plan's order; nil until that is told
+	goal    *goalState
+	ok      *message // nil until the hub takes the goal on
+	steps   []*step  // in the plan's order; nil until that is told
 	byID    map[TaskID]*step
-	running []*post // the goal's tasks that are open, in order
+	running []*message // the goal's tasks that are open, in order
 }
 
 // A step is a task of the plan.
 type step struct {
 	Task
 	sources  []*step     // the steps that must be done first; nil for one that the plan lacks
-	do       *post       // nil until it is delegated
+	do       *message    // nil until it is delegated
 	artifact *ast.Form   // nil until it is done
-	setback  *post       // the message that ended it without an artifact, or nil
+	setback  *message    // the message that ended it without an artifact, or nil
 	status   *TaskStatus // nil until it is asked for
 	reused   bool        // the artifact is from an earlier attempt
 	visited  bool
 }
 
-// attempt returns goal's progress, which holds until the next message is added.
-func (c *Conversation) attempt(goal *post) *attempt {
-	if c.attempts[goal] == nil {
-		c.attempts[goal] = c.readAttempt(goal)
-	}
-	return c.attempts[goal]
-}
-
-// updateAttempts takes in the latest post p, which replies to parent if that is
-// not nil. Most messages of a goal concern one task, and change only its step.
-// After any other, the attempts are read anew.
-func (c *Conversation) updateAttempts(p, parent *post) {
-	do := cmp.Or(parent, p)
-	if do.goal == nil || (p != do && p.goal != nil) {
-		clear(c.attempts)
-		return
-	}
-	for goal, a := range c.attempts {
-		switch s := a.byID[taskIDOf(do)]; {
-		case goal.retries(do.goal), s != nil && s.reused: // what can be reused may have changed
-			delete(c.attempts, goal)
-		case goal == do.goal:
-			a.note(do)
-		}
-	}
-}
-
-// retries reports whether the goal p follows the attempt first, at any remove.
-func (p *post) retries(first *post) bool {
-	return p.earlier != nil && (p.earlier == first || p.earlier.retries(first))
-}
-
-func (c *Conversation) readAttempt(goal *post) *attempt {
-	a := &attempt{c: c, goal: goal, ok: c.reply(goal, goal.To, ast.Ok), byID: map[TaskID]*step{}}
-	if plan := c.planOf(goal); plan != nil {
+func (l *goalLog) readAttempt(goal *goalState) *attempt {
+	a := &attempt{c: l.Conversation, goal: goal, ok: l.okOf(goal.message, goal.To), byID: map[TaskID]*step{}}
+	if plan := l.planOf(goal); plan != nil {
 		for _, task := range plan.Tasks {
 			s := &step{Task: task}
 			a.steps, a.byID[task.ID] = append(a.steps, s), s
@@ -83,7 +51,7 @@ func (c *Conversation) readAttempt(goal *post) *attempt {
 		a.note(do)
 	}
 	if goal.earlier != nil {
-		finished := map[TaskID][]*post{}
+		finished := map[TaskID][]*message{}
 		for earlier := goal.earlier; earlier != nil; earlier = earlier.earlier {
 			for _, do := range earlier.tasks {
 				finished[taskIDOf(do)] = append(finished[taskIDOf(do)], do)
@@ -97,7 +65,7 @@ func (c *Conversation) readAttempt(goal *post) *attempt {
 }
 
 // note takes in the state of one of the goal's tasks. Only a step's first do counts for it.
-func (a *attempt) note(do *post) {
+func (a *attempt) note(do *message) {
 	i, listed := slices.BinarySearchFunc(a.running, do, byPosition)
 	if open := a.c.isOpen(do); open && !listed {
 		a.running = slices.Insert(a.running, i, do)
@@ -114,25 +82,7 @@ func (a *attempt) note(do *post) {
 	}
 }
 
-// planOf returns the plan that goal's hub told, or nil.
-func (c *Conversation) planOf(goal *post) *Plan {
-	for _, r := range goal.replies {
-		if r.Act != ast.Tell || r.From != goal.To || r.forged || c.isRetracted(r) {
-			continue
-		}
-		if r.plan == nil && soleForm(r.Message, headPlan) != nil {
-			if plan, err := ParsePlan(r.Body[0]); err == nil && len(plan.Tasks) > 0 {
-				r.plan = &plan
-			}
-		}
-		if r.plan != nil {
-			return r.plan
-		}
-	}
-	return nil
-}
-
-func taskIDOf(do *post) TaskID {
+func taskIDOf(do *message) TaskID {
 	if f := soleForm(do.Message, headTask); f != nil && len(f.Args) > 0 {
 		if id, ok := f.Args[0].(*ast.Symbol); ok {
 			return TaskID(id.Name)
@@ -142,8 +92,8 @@ func taskIDOf(do *post) TaskID {
 }
 
 // artifactsOf returns the well-formed artifacts in the done that closed request, or in its slices.
-func (c *Conversation) artifactsOf(request *post) []*ast.Form {
-	if c.isOpen(request) || c.isRetracted(request) {
+func (c *Conversation) artifactsOf(request *message) []*ast.Form {
+	if c.log.Outcome(request.n).Result != validate.Succeeded {
 		return nil
 	}
 	var artifacts []*ast.Form
@@ -163,7 +113,7 @@ func (c *Conversation) artifactsOf(request *post) []*ast.Form {
 }
 
 // artifactOf returns the artifact of a task that is done, or nil. It names its task, whatever the specialist wrote.
-func (c *Conversation) artifactOf(do *post) *ast.Form {
+func (c *Conversation) artifactOf(do *message) *ast.Form {
 	if artifacts := c.artifactsOf(do); len(artifacts) > 0 {
 		return artifacts[0].With("task", ast.Sym(string(taskIDOf(do))))
 	}
@@ -172,7 +122,7 @@ func (c *Conversation) artifactOf(do *post) *ast.Form {
 
 // reuse gives s the artifact of an earlier do that asked for exactly the same,
 // provided that nothing before s has to run again.
-func (a *attempt) reuse(s *step, earlier map[TaskID][]*post) bool {
+func (a *attempt) reuse(s *step, earlier map[TaskID][]*message) bool {
 	if s == nil || s.visited || s.do != nil {
 		return s != nil && s.reused
 	}
@@ -209,15 +159,17 @@ func (a *attempt) order(s *step) *ast.Form {
 }
 
 // setbackOf returns the message that ended a task that has no artifact, or nil.
-func (c *Conversation) setbackOf(do *post) *post {
-	if answer := cmp.Or(c.reply(do, do.To, ast.Fail, ast.No, ast.Clar), c.reply(do, do.From, ast.Retract)); answer != nil || c.isOpen(do) {
-		return answer
+// A clar does so even after an ok, as a hub has no more to tell.
+func (c *Conversation) setbackOf(do *message) *message {
+	outcome := c.log.Outcome(do.n)
+	if i := slices.IndexFunc(do.replies, func(r *message) bool { return r.Act == ast.Clar && r.From == do.To && !c.isRetracted(r) }); i >= 0 && outcome.Answer == 0 {
+		return do.replies[i]
 	}
-	return c.reply(do, do.To, ast.Done)
+	return c.at(outcome.By)
 }
 
 // failureAfter returns how a goal fails after a task's setback.
-func failureAfter(setback *post) *Failure {
+func failureAfter(setback *message) *Failure {
 	f := failureIn(setback.Message).asFail()
 	if setback.forged {
 		f.Code = ast.FailDenied

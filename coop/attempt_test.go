@@ -5,12 +5,12 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"testing"
-	"time"
 
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/validate"
 )
 
-// The messages come in any order, also one that no door would let in.
+// The messages come in any order, also one that no bus would admit.
 func TestAnAttemptThatIsKeptUpToDateEqualsOneReadAnew(t *testing.T) {
 	const plan = "(coop:plan [(coop:task t0 s) (coop:task t1 s) (coop:task t2 s :needs [t0])])"
 	describe := func(a *attempt) (lines []string) {
@@ -20,22 +20,21 @@ func TestAnAttemptThatIsKeptUpToDateEqualsOneReadAnew(t *testing.T) {
 		return append(lines, fmt.Sprint(a.running))
 	}
 	for seed := range uint64(200) {
-		chance, c := rand.New(rand.NewPCG(seed, 4)), newConversation("c", "hub", AgentOptions{})
+		chance, c := rand.New(rand.NewPCG(seed, 4)), foldGoals(&Conversation{self: "hub", log: validate.New(validate.Options{})})
 		say := func(act, format string, args ...any) {
-			m, err := codec.ParseMessage(fmt.Sprintf("(%s #m%d %s)", act, len(c.posts), fmt.Sprintf(format, args...)))
-			if err == nil {
-				err = c.add(Entry{Message: m}, time.Time{})
-			}
+			m, err := codec.ParseMessage(fmt.Sprintf("(%s #m%d %s)", act, len(c.messages), fmt.Sprintf(format, args...)))
 			if err != nil {
 				t.Fatal(err)
 			}
+			c.log.Replay(m)
+			c.add(&message{Message: m})
 		}
 		say("do", `@user>@hub (coop:goal (nl en "go"))`)
 		say("do", `@user>@hub (coop:goal (nl en "go")) :retry (ref #m0)`)
 		say("tell", "@hub>@user ^m0 %s", plan)
 		say("tell", "@hub>@user ^m1 %s", plan)
 		for range 30 {
-			switch recent := max(len(c.posts)-1-chance.IntN(5), 0); chance.IntN(8) {
+			switch recent := max(len(c.messages)-1-chance.IntN(5), 0); chance.IntN(8) {
 			case 0, 1, 2:
 				say("do", "@hub>@w (coop:task t%d s) :goal (ref #m%d)", chance.IntN(4), chance.IntN(2))
 			case 3, 4:
@@ -43,11 +42,11 @@ func TestAnAttemptThatIsKeptUpToDateEqualsOneReadAnew(t *testing.T) {
 			case 5:
 				say([]string{"ok", "no", "fail"}[chance.IntN(3)], "@w>@hub ^m%d :code internal :why x", recent)
 			default:
-				say("retract", "@%s>@%s ^m%d :why x", c.posts[recent].From, c.posts[recent].To, recent)
+				say("retract", "@%s>@%s ^m%d :why x", c.messages[recent].From, c.messages[recent].To, recent)
 			}
-			for _, goal := range c.posts[:2] {
-				if kept, anew := describe(c.attempt(goal)), describe(c.readAttempt(goal)); !reflect.DeepEqual(kept, anew) {
-					t.Fatalf("seed %d, goal %s, after %d messages:\n%v\nwant\n%v", seed, goal.ID, len(c.posts), kept, anew)
+			for _, goal := range c.messages[:2] {
+				if kept, anew := describe(c.attempt(c.goal(goal))), describe(c.readAttempt(c.goal(goal))); !reflect.DeepEqual(kept, anew) {
+					t.Fatalf("seed %d, goal %s, after %d messages:\n%v\nwant\n%v", seed, goal.ID, len(c.messages), kept, anew)
 				}
 			}
 		}

@@ -69,7 +69,7 @@ func (f *Failure) Error() string {
 }
 
 func reasonInWords(why ast.Term) string {
-	if _, text, ok := freeText(why); ok {
+	if _, text, ok := ast.AsNL(why); ok {
 		return text
 	}
 	f, ok := why.(*ast.Form)

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/sign"
 )
 
 // The names that a hub and a requester have unless they are given others.
@@ -48,14 +47,14 @@ type Hub struct {
 // Run runs the hub and its specialists until ctx ends, and then returns nil.
 // Each waits until no other process holds its name.
 func (h *Hub) Run(ctx context.Context, bus Bus) error {
-	voice, err := newSpeaker(cmp.Or(h.Name, DefaultHub), bus, h.Options)
+	self, err := newParticipant(cmp.Or(h.Name, DefaultHub), bus, h.Options)
 	if err != nil {
 		return err
 	}
 	if h.Planner == nil {
 		return errors.New("the hub has no planner")
 	}
-	names := map[ast.Name]bool{voice.name: true}
+	names := map[ast.Name]bool{self.Name: true}
 	for _, s := range h.Specialists {
 		if names[s.Name] { // the second would stand by for ever
 			return fmt.Errorf("%w %q: two of the hub's agents have it", ErrBadName, s.Name)
@@ -68,7 +67,7 @@ func (h *Hub) Run(ctx context.Context, bus Bus) error {
 		own = append(own, s.Capabilities()...)
 		group.Go(func() error { return s.Run(ctx, bus) })
 	}
-	group.Go(func() error { return voice.play(ctx, func() role { return h.role(own) }) })
+	group.Go(func() error { return self.run(ctx, func() role { return h.role(own) }) })
 	return group.Wait()
 }
 
@@ -83,18 +82,27 @@ func (h *Hub) role(own []Capability) role {
 			var next registry
 			if event.Kind == Stored {
 				next = *announced.Load()
-				if err := h.Options.Keys.Verify(event.Message); err == nil || errors.Is(err, sign.ErrNoKey) {
+				if !isForged(event.Message, h.Options.Keys) {
 					next.note(event.Message)
 				}
 			}
 			announced.Store(&next)
 			return true
 		},
-		decide: func(_ context.Context, c *Conversation, p phase) decision {
-			offers := slices.Concat(c.offers, *announced.Load())
-			state := hubState{Hub: h, c: c, phase: p, known: slices.Concat(own, offers.capabilities())}
-			state.awaited, state.awaitedUntil = offers.inHandover(c.now)
-			return state.decide()
+		open: func(c *Conversation, _ func()) decideFunc {
+			goals := foldGoals(c)
+			var told registry // in this conversation
+			c.folds = append(c.folds, func(m *message) {
+				if !m.forged {
+					told.note(m.Message)
+				}
+			})
+			return func(_ context.Context, p phase) decision {
+				offers := slices.Concat(told, *announced.Load())
+				state := hubState{Hub: h, c: goals, phase: p, known: slices.Concat(own, offers.capabilities())}
+				state.awaited, state.awaitedUntil = offers.inHandover(c.now)
+				return state.decide()
+			}
 		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 )
 
 // A hubState is all that a hub's decision depends on: its settings, a
@@ -14,7 +15,7 @@ import (
 // waits for nothing, so recovery after a crash is an ordinary decision.
 type hubState struct {
 	*Hub
-	c     *Conversation
+	c     *goalLog
 	known []Capability // the preferred first
 	phase phase
 
@@ -26,9 +27,9 @@ func (h hubState) decide() (d decision) {
 	h.retractOrphans(&d)
 	for _, request := range h.c.awaiting() {
 		if request.Act == ast.Do && request.To == h.c.self && soleForm(request.Message, headGoal) != nil {
-			h.pursue(&d, h.c.attempt(request))
+			h.pursue(&d, h.c.attempt(h.c.goal(request)))
 		} else {
-			d.answerOther(h.c, request, h.known, true)
+			d.answerOther(h.c.Conversation, request, h.known, true)
 		}
 	}
 	return d
@@ -37,25 +38,25 @@ func (h hubState) decide() (d decision) {
 // retractOrphans withdraws the open tasks of goals that are closed.
 func (h hubState) retractOrphans(d *decision) {
 	for _, request := range h.c.log.Open() {
-		do := h.c.posts[request.N-1]
-		if do.From != h.c.self || citedID(do.Keys.Get(keyGoal)) == "" {
+		do := h.c.at(request.N)
+		if do.From != h.c.self || do.Keys.Get(keyGoal) == nil {
 			continue
 		}
 		var why ast.Term = ast.NewForm(headCancelled)
-		if goal := do.goal; goal != nil && h.c.isOpen(goal) {
+		if goal := h.c.servedBy[do]; goal != nil && h.c.isOpen(goal.message) {
 			continue
 		} else if goal != nil {
-			if closer := cmp.Or(h.c.reply(goal, goal.From, ast.Retract), h.c.reply(goal, goal.To, ast.Done, ast.Fail)); closer != nil {
+			if closer := h.c.at(h.c.log.Outcome(goal.n).By); closer != nil {
 				why = ast.RefTo(closer.ID)
 			}
 		}
-		d.say(do, retraction(do, why))
+		d.say(do, retraction(do.Message, why))
 	}
 }
 
 func (h hubState) pursue(d *decision, a *attempt) {
 	goal, err := parseGoal(a.goal.Body[0])
-	objection := h.c.screenStrictly(a.goal)
+	objection := h.c.screenStrictly(a.goal.message)
 	if objection == nil && err != nil {
 		objection = Refusef("%s", findingsInWords(err))
 	}
@@ -74,14 +75,14 @@ func (h hubState) pursue(d *decision, a *attempt) {
 		for _, s := range a.steps {
 			artifacts.Items = append(artifacts.Items, s.artifact)
 		}
-		d.say(a.goal, a.goal.Reply(ast.Done, "", artifacts))
+		d.say(a.goal.message, a.goal.Reply(ast.Done, "", artifacts))
 	default:
 		h.delegate(d, a, clock)
 	}
-	d.wakeAfter(sooner(clock.end(), h.awaitedUntil))
+	h.c.wakeAfter(sooner(clock.end(), h.awaitedUntil))
 	for _, do := range a.running {
 		by, _ := do.Deadline()
-		d.wakeAfter(by)
+		h.c.wakeAfter(by)
 	}
 }
 
@@ -107,7 +108,7 @@ func (h hubState) clockOf(a *attempt, goal Goal) goalClock {
 	if h.Limits.Time > 0 {
 		clock.limit = started.Add(h.Limits.Time).Truncate(time.Microsecond) // as in a :by
 	}
-	if a.steps == nil && a.goal.result == nil {
+	if a.steps == nil && !h.c.jobs[jobKey{request: a.goal.message}].isDone() {
 		clock.planned = a.goal.seen.Add(DefaultTimeout)
 	}
 	return clock
@@ -119,7 +120,7 @@ func (g goalClock) end() time.Time {
 
 // verdict returns why the goal must fail now, or nil.
 func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
-	var first *post
+	var first *message
 	for _, s := range a.steps {
 		if s.setback != nil && (first == nil || s.setback.n < first.n) {
 			first = s.setback
@@ -164,7 +165,7 @@ func unserved(skill Skill) *Failure {
 }
 
 func (h hubState) messagesLeft(a *attempt) int {
-	return cmp.Or(h.Limits.Messages, DefaultMaxMessages) - (len(h.c.posts) - a.goal.n + 1)
+	return cmp.Or(h.Limits.Messages, DefaultMaxMessages) - (len(h.c.messages) - a.goal.n + 1)
 }
 
 // abandon retracts the running tasks and then closes the goal, so that a closed
@@ -173,54 +174,55 @@ func (h hubState) messagesLeft(a *attempt) int {
 // to be done after all, nothing has been given up.
 func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
 	running := slices.Clone(a.running)
-	slices.SortStableFunc(running, func(x, y *post) int {
+	slices.SortStableFunc(running, func(x, y *message) int {
 		byX, _ := x.Deadline()
 		byY, _ := y.Deadline()
 		return byX.Compare(byY)
 	})
 	for _, do := range running {
-		d.say(a.goal, retraction(do, f.Why).With(ast.KeyCode, ast.Sym(string(f.asFail().Code))))
+		d.say(a.goal.message, retraction(do.Message, f.Why).With(ast.KeyCode, ast.Sym(string(f.asFail().Code))))
 	}
-	d.refuse(h.c, a.goal, f)
+	d.refuse(h.c.Conversation, a.goal.message, f)
 }
 
 // plan has the goal planned before it is taken on, so that it can still be refused.
 func (h hubState) plan(d *decision, a *attempt, goal Goal) {
-	request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(slices.Concat(h.known, h.awaited)), Conv: h.c.name, Message: a.goal.Message}
-	switch result := a.goal.result; {
-	case result == nil && h.phase == serving:
+	request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(slices.Concat(h.known, h.awaited)), Conv: h.c.name, Message: a.goal.Message, Known: h.Options.Known}
+	key := jobKey{request: a.goal.message}
+	switch plan, done, err := jobResult[Plan](h.c.Conversation, key); {
+	case !done && h.phase == serving:
 		for earlier := a.goal.earlier; earlier != nil && request.Earlier == nil; earlier = earlier.earlier {
 			if plan := h.c.planOf(earlier); plan != nil {
 				request.Earlier = new(Recipe{Plan: *plan}.For("")) // a copy
 			}
 		}
-		d.run(a.goal, func(ctx context.Context) jobResult { return h.makePlan(ctx, request) })
-	case result == nil:
-	case result.failure != nil:
-		d.refuse(h.c, a.goal, result.failure)
+		runJob(h.c.Conversation, key, func(ctx context.Context) (Plan, error) { return h.makePlan(ctx, request) })
+	case !done:
+	case err != nil:
+		d.refuse(h.c.Conversation, a.goal.message, failureFrom(err))
 	case a.ok == nil:
-		d.say(a.goal, a.goal.Reply(ast.Ok, ""))
+		d.say(a.goal.message, a.goal.Reply(ast.Ok, ""))
 	default:
-		d.say(a.goal, a.goal.Reply(ast.Tell, "", result.plan.Form()))
+		d.say(a.goal.message, a.goal.Reply(ast.Tell, "", plan.Form()))
 	}
 }
 
-func (h *Hub) makePlan(ctx context.Context, request PlanRequest) jobResult {
+func (h *Hub) makePlan(ctx context.Context, request PlanRequest) (Plan, error) {
 	skills := request.Skills()
 	plan, err := h.Planner.Plan(ctx, request)
 	if err != nil {
-		return jobResult{failure: failureFrom(err)}
+		return plan, err
 	}
 	findings := plan.Check(skills, h.Options.Known...)
 	if len(findings) == 0 {
-		return jobResult{plan: plan}
+		return plan, nil
 	}
 	for _, task := range plan.Tasks {
-		if _, isWord := wordOrString(string(task.Skill)).(*ast.Symbol); isWord && !slices.Contains(skills, task.Skill) {
-			return jobResult{failure: &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}}
+		if codec.ValidSymbol(string(task.Skill)) && !slices.Contains(skills, task.Skill) {
+			return plan, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
 		}
 	}
-	return jobResult{failure: Failf(ast.FailInternal, "the plan cannot run: %s", findingsInWords(findings))}
+	return plan, Failf(ast.FailInternal, "the plan cannot run: %s", findingsInWords(findings))
 }
 
 // delegate sends every task whose needs are met.
@@ -243,6 +245,6 @@ func (h hubState) delegate(d *decision, a *attempt, clock goalClock) {
 		orders = append(orders, do.With(ast.KeyBy, ast.Time(by)).With(keyGoal, ast.RefTo(a.goal.ID)))
 	}
 	for _, do := range orders {
-		d.say(a.goal, do)
+		d.say(a.goal.message, do)
 	}
 }

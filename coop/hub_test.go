@@ -255,3 +255,45 @@ func TestBuiltInAgentsDoNotGuess(t *testing.T) {
 		r.ran("t1", 0)
 	})
 }
+
+func TestTheHubTellsHowARequestStands(t *testing.T) {
+	const do, ok = "(do #a.1 @a>@b (x:go))", "(ok #b.1 @b>@a ^a.1)"
+	for _, c := range [][]string{
+		{"unknown", "(tell #a.1 @a>@b true)"},
+		{"pending", do, ok},
+		{"done", do, ok, "(clar #b.2 @b>@a ^a.1 (unk z))", "(done #b.3 @b>@a ^a.1)"},
+		{"failed", "(do #a.1 @a>* (x:go))", "(no #b.1 @b>@a ^a.1 :why (x:busy))"},
+		{"failed", do, "(retract #a.2 @a>@b ^a.1 :why (x:no))"},
+	} {
+		inRig(t, func(r *rig) {
+			r.start(r.hub(chain))
+			for _, text := range c[1:] {
+				r.say(text)
+			}
+			r.say("(ask #a.9 @a>@hub (status (ref #a.1) $s))")
+			r.holds(1, "^a.9 {$s "+c[0]+"}")
+		})
+	}
+}
+
+func TestARetryKeepsAPlanThatUsesAKnownHead(t *testing.T) {
+	inRig(t, func(r *rig) {
+		plans, options := 0, coop.AgentOptions{Known: []string{"size"}}
+		bad := r.worker("bad", failsWith(errors.New("no ink")))
+		bad.Options = options
+		r.start(&coop.Hub{Options: options, Specialists: []*coop.Specialist{bad}, Planner: coop.Recipes{
+			Otherwise: coop.PlannerFunc(func(context.Context, coop.PlanRequest) (coop.Plan, error) {
+				plans++
+				return coop.Plan{Tasks: []coop.Task{{ID: "t1", Skill: "bad", In: coop.Inputs{"x": ast.NewForm("size", ast.Int(4))}}}}, nil
+			}),
+		}})
+		for range 2 {
+			if _, err := must(coop.Requester{}.Retry(r.Context(), r.bus, rigConv, rigGoal)).Wait(r.Context()); err == nil {
+				r.Fatal("the goal was done")
+			}
+		}
+		if r.ran("t1", 2); plans != 1 {
+			r.Errorf("it was planned %d times", plans)
+		}
+	})
+}

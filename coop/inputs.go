@@ -88,7 +88,7 @@ func assignByKind(target reflect.Value, t ast.Term) bool {
 	case *ast.String, *ast.Symbol:
 		return assignText(target, plainText(t))
 	case *ast.Form:
-		_, text, ok := freeText(t)
+		_, text, ok := ast.AsNL(t)
 		return ok && assignText(target, text)
 	case *ast.Number:
 		return assignNumber(target, t)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -30,7 +31,7 @@ func (t Task) Form() *ast.Form {
 	if len(t.In) > 0 {
 		in := ast.NewMap()
 		for _, key := range slices.Sorted(maps.Keys(t.In)) {
-			in.Entries = append(in.Entries, ast.Entry{Key: wordOrString(key), Value: t.In[key]})
+			in.Entries = append(in.Entries, ast.Entry{Key: codec.Word(key), Value: t.In[key]})
 		}
 		f = f.With("in", in)
 	}
@@ -120,40 +121,9 @@ func (t Task) after() []TaskID {
 func (t Task) replacing(replace func(ast.Term) ast.Term) Task {
 	in := make(Inputs, len(t.In))
 	for key, value := range t.In {
-		in[key] = rewriteTerm(value, replace)
+		in[key] = ast.Rewrite(value, replace)
 	}
 	t.In = in
-	return t
-}
-
-func rewriteTerm(t ast.Term, replace func(ast.Term) ast.Term) ast.Term {
-	if other := replace(t); other != nil {
-		return other
-	}
-	all := func(terms []ast.Term) []ast.Term {
-		terms = slices.Clone(terms)
-		for i := range terms {
-			terms[i] = rewriteTerm(terms[i], replace)
-		}
-		return terms
-	}
-	switch t := t.(type) {
-	case *ast.List:
-		return &ast.List{Pos: t.Pos, Items: all(t.Items)}
-	case *ast.Map:
-		m := &ast.Map{Pos: t.Pos, Entries: slices.Clone(t.Entries)}
-		for i, entry := range m.Entries {
-			m.Entries[i] = ast.Entry{Key: rewriteTerm(entry.Key, replace), Value: rewriteTerm(entry.Value, replace)}
-		}
-		return m
-	case *ast.Form:
-		f := *t
-		f.Args, f.Keys = all(t.Args), slices.Clone(t.Keys)
-		for i := range f.Keys {
-			f.Keys[i].Value = rewriteTerm(f.Keys[i].Value, replace)
-		}
-		return &f
-	}
 	return t
 }
 

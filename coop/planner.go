@@ -25,6 +25,7 @@ type PlanRequest struct {
 	Conv         Conv
 	Message      *ast.Message // the do that carries the goal
 	Earlier      *Plan        // if the goal is a retry, the latest plan that it had
+	Known        []string     // the heads that need no def, for [Plan.Check]
 }
 
 // Skills returns the skills that a plan can use.
@@ -99,7 +100,7 @@ func (r Recipes) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
 		return Plan{}, Refusef("the hub has no recipe and no planner")
 	case r.Otherwise == nil:
 		return Plan{}, Refusef("no recipe matches the goal; the recipes' words are: %s", strings.Join(words, ", "))
-	case request.Earlier != nil && len(request.Earlier.Check(request.Skills())) == 0:
+	case request.Earlier != nil && len(request.Earlier.Check(request.Skills(), request.Known...)) == 0:
 		return *request.Earlier, nil
 	}
 	return r.Otherwise.Plan(ctx, request)

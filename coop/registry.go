@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/ast/match"
 )
 
 // AgentsConv is the conversation in which specialists announce their capabilities.
@@ -102,18 +102,18 @@ func ReadCapabilities(ctx context.Context, bus Bus) ([]Capability, error) {
 }
 
 // announce tells everyone of own. Calling withdraw takes that back.
-func (s *speaker) announce(ctx context.Context, own []Capability) (withdraw func(context.Context) error, err error) {
+func (p *participant) announce(ctx context.Context, own []Capability) (withdraw func(context.Context) error, err error) {
 	list := ast.NewList()
 	for _, capability := range firstPerSkill(own) {
 		list.Items = append(list.Items, capability.Form())
 	}
-	c := s.conversation(AgentsConv)
-	told, err := s.insist(ctx, c, func() *ast.Message { return ast.NewMessage(ast.Tell, "", s.name, ast.Everyone, list) })
+	agents := p.Open(AgentsConv, nil)
+	told, err := agents.SendFunc(ctx, func() *ast.Message { return ast.NewMessage(ast.Tell, "", p.Name, ast.Everyone, list) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot announce itself: %w", err)
 	}
 	return func(ctx context.Context) error {
-		_, err := s.insist(ctx, c, func() *ast.Message { return retraction(told, ast.NewForm(headStopped)) })
+		_, err := agents.SendFunc(ctx, func() *ast.Message { return retraction(told.Message, ast.NewForm(headStopped)) })
 		return err
 	}, nil
 }
@@ -124,55 +124,5 @@ func answerPattern(pattern *ast.Form, capabilities []Capability) (answer ast.Ter
 	for i, c := range capabilities {
 		facts[i] = c.Form()
 	}
-	return answerRows(pattern, facts)
-}
-
-// answerRows returns what an ask for pattern is told: true or false if it has
-// no variable, and else its distinct bindings, or (none).
-func answerRows(pattern ast.Term, facts []ast.Term) (answer ast.Term, found bool) {
-	var rows []ast.Term
-	told := map[string]bool{}
-	for _, fact := range facts {
-		if row := ast.NewMap(); unify(pattern, fact, row) && !told[codec.Sprint(row)] {
-			rows, told[codec.Sprint(row)] = append(rows, row), true
-		}
-	}
-	hasVariable := false
-	ast.Walk(pattern, func(t ast.Term) bool {
-		_, isVariable := t.(*ast.Var)
-		hasVariable = hasVariable || isVariable
-		return true
-	})
-	switch {
-	case !hasVariable:
-		return &ast.Bool{Value: len(rows) > 0}, len(rows) > 0
-	case len(rows) == 0:
-		return ast.NewForm("none"), false
-	case len(rows) == 1:
-		return rows[0], true
-	}
-	return ast.NewList(rows...), true
-}
-
-// unify adds to row what makes pattern match fact. A form's keys that pattern
-// does not name do not count, and one that fact lacks is null.
-func unify(pattern, fact ast.Term, row *ast.Map) bool {
-	each := func(p, f ast.Term) bool { return unify(p, f, row) }
-	switch pattern := pattern.(type) {
-	case *ast.Var:
-		if bound := row.Get(pattern); bound != nil {
-			return codec.Equal(bound, fact)
-		}
-		row.Entries = append(row.Entries, ast.Entry{Key: ast.Variable(pattern.Name), Value: fact})
-		return true
-	case *ast.List:
-		list, ok := fact.(*ast.List)
-		return ok && slices.EqualFunc(pattern.Items, list.Items, each)
-	case *ast.Form:
-		f := formWith(fact, pattern.Head)
-		return f != nil && slices.EqualFunc(pattern.Args, f.Args, each) && !slices.ContainsFunc(pattern.Keys, func(key ast.Field) bool {
-			return !each(key.Value, cmp.Or[ast.Term](f.Keys.Get(key.Key), &ast.Null{}))
-		})
-	}
-	return codec.Equal(pattern, fact)
+	return match.Answer(pattern, facts)
 }

@@ -3,7 +3,6 @@ package coop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -42,16 +41,16 @@ func (r Requester) Retry(ctx context.Context, bus Bus, conv Conv, goal Goal) (*P
 
 // open sends goal unless it was sent before and again, given that one, does not ask for another.
 func (r Requester) open(ctx context.Context, bus Bus, conv Conv, goal Goal, again func(*Pursuit) bool) (*Pursuit, error) {
-	s, err := newSpeaker(cmp.Or(r.Name, DefaultRequester), bus, r.Options)
+	self, err := newParticipant(cmp.Or(r.Name, DefaultRequester), bus, r.Options)
 	if err != nil {
 		return nil, err
 	}
-	p, hub := &Pursuit{speaker: s, c: s.conversation(conv)}, cmp.Or(r.Hub, DefaultHub)
-	sent, err := s.insist(ctx, p.c, func() *ast.Message {
+	p, hub := &Pursuit{c: foldGoals(self.conversation(conv))}, cmp.Or(r.Hub, DefaultHub)
+	sent, err := p.c.view.SendFunc(ctx, func() *ast.Message {
 		if p.goal = p.c.latestGoal(hub, goal.Text); p.goal != nil && (again == nil || !again(p)) {
 			return nil
 		}
-		do := ast.NewMessage(ast.Do, "", s.name, hub, goal.Form())
+		do := ast.NewMessage(ast.Do, "", self.Name, hub, goal.Form())
 		if p.retries {
 			do = besides(p.goal.Message, ast.Do, hub, goal.Form()).With(keyRetry, ast.RefTo(p.goal.ID))
 		}
@@ -60,17 +59,19 @@ func (r Requester) open(ctx context.Context, bus Bus, conv Conv, goal Goal, agai
 	if err != nil {
 		return nil, fmt.Errorf("cannot send the goal: %w", err)
 	}
-	p.goal, p.resumed = cmp.Or(sent, p.goal), sent == nil
+	if p.resumed = sent.N == 0; !p.resumed {
+		p.goal = p.c.goal(p.c.at(sent.N))
+	}
 	return p, nil
 }
 
-func (c *Conversation) latestGoal(hub ast.Name, text string) *post {
-	for _, p := range slices.Backward(c.posts) {
-		if p.Act != ast.Do || p.From != c.self || p.To != hub || soleForm(p.Message, headGoal) == nil {
+func (l *goalLog) latestGoal(hub ast.Name, text string) *goalState {
+	for _, p := range slices.Backward(l.messages) {
+		if p.Act != ast.Do || p.From != l.self || p.To != hub || soleForm(p.Message, headGoal) == nil {
 			continue
 		}
 		if goal, err := parseGoal(p.Body[0]); err == nil && goal.Text == text {
-			return p
+			return l.goal(p)
 		}
 	}
 	return nil
@@ -78,9 +79,8 @@ func (c *Conversation) latestGoal(hub ast.Name, text string) *post {
 
 // A Pursuit is a requester's view of one goal. It is not safe for concurrent use.
 type Pursuit struct {
-	speaker *speaker
-	c       *Conversation
-	goal    *post
+	c       *goalLog
+	goal    *goalState
 	retries bool
 	resumed bool
 	yielded int
@@ -96,7 +96,7 @@ func (p *Pursuit) ID() ast.ID { return p.goal.ID }
 func (p *Pursuit) Resumed() bool { return p.resumed }
 
 func (p *Pursuit) isOver() bool {
-	return !p.c.isOpen(p.goal) && !slices.ContainsFunc(p.goal.tasks, p.c.isOpen)
+	return !p.c.isOpen(p.goal.message) && !slices.ContainsFunc(p.goal.tasks, p.c.isOpen)
 }
 
 // Follow yields the whole conversation, as it grows, until the goal and its
@@ -104,45 +104,21 @@ func (p *Pursuit) isOver() bool {
 // the goal is left as it is.
 func (p *Pursuit) Follow(ctx context.Context) iter.Seq2[Entry, error] {
 	return seq.From(func(emit func(Entry) error) error {
-		flush := func() error {
-			for p.yielded < len(p.c.posts) {
-				next := p.c.posts[p.yielded]
-				p.yielded++
-				if err := emit(Entry{Conv: p.c.name, Epoch: p.c.epoch, N: next.n, Text: next.text, Message: next.Message}); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-		var stopped error
-		err := p.speaker.persist(ctx, func() error {
-			if err := p.speaker.catchUp(ctx, p.c); err != nil {
-				stopped = err
-			} else if stopped = flush(); stopped == nil && !p.isOver() {
-				return p.followLive(ctx, func() bool { stopped = flush(); return stopped == nil })
-			}
-			return nil
-		})
-		return cmp.Or(stopped, err)
-	})
-}
-
-// followLive folds in messages as they come, and calls more after each.
-func (p *Pursuit) followLive(ctx context.Context, more func() bool) error {
-	for entry, err := range p.speaker.bus.Follow(ctx, p.c.name, len(p.c.posts)) {
-		if err == nil && entry.N > len(p.c.posts) { // else Retract has read it already
-			err = p.c.add(entry, p.speaker.now())
-		}
-		if mayPass(err) {
-			return fmt.Errorf("%w: %w", errMovedOn, err)
-		} else if err != nil {
+		finished := func() bool { return p.yielded == len(p.c.messages) && p.isOver() }
+		if err := p.c.view.Read(ctx); err != nil || finished() {
 			return err
 		}
-		if !more() || p.isOver() {
-			return nil
+		for entry, err := range p.c.view.Follow(ctx, p.yielded) {
+			if err == nil {
+				p.yielded = entry.N
+				err = emit(entry)
+			}
+			if err != nil || finished() {
+				return err
+			}
 		}
-	}
-	return errors.New("the bus stopped following")
+		return nil
+	})
 }
 
 // Wait follows the goal to its end, and returns its artifacts in the plan's
@@ -163,11 +139,11 @@ func (p *Pursuit) Wait(ctx context.Context) ([]Artifact, error) {
 // Retract withdraws the goal, unless it is closed. The hub then retracts its
 // running tasks, which [Pursuit.Wait] waits for.
 func (p *Pursuit) Retract(ctx context.Context) error {
-	_, err := p.speaker.insist(ctx, p.c, func() *ast.Message {
-		if !p.c.isOpen(p.goal) {
+	_, err := p.c.view.SendFunc(ctx, func() *ast.Message {
+		if !p.c.isOpen(p.goal.message) {
 			return nil
 		}
-		return retraction(p.goal, ast.NewForm(headCancelled))
+		return retraction(p.goal.Message, ast.NewForm(headCancelled))
 	})
 	return err
 }

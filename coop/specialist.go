@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *Specialist) Capabilities() []Capability {
 // [AgentsConv], and does its tasks until ctx ends. It then stops their work,
 // fails those that cannot run again, withdraws the announcement, and returns nil.
 func (s *Specialist) Run(ctx context.Context, bus Bus) error {
-	voice, err := newSpeaker(s.Name, bus, s.Options)
+	self, err := newParticipant(s.Name, bus, s.Options)
 	if err != nil {
 		return err
 	}
@@ -91,8 +92,8 @@ func (s *Specialist) Run(ctx context.Context, bus Bus) error {
 		return errors.New("specialist " + string(s.Name) + " needs a skill and a Work function")
 	}
 	w := &worker{Specialist: s, bus: bus, turns: make(chan struct{}, cmp.Or(max(s.Parallel, 0), DefaultParallel))}
-	return voice.play(ctx, func() role {
-		return role{decide: w.decide, grace: s.Grace, offers: s.Capabilities()}
+	return self.run(ctx, func() role {
+		return role{open: w.open, grace: s.Grace, offers: s.Capabilities()}
 	})
 }
 
@@ -103,7 +104,12 @@ type worker struct {
 	turns chan struct{}
 }
 
-func (w *worker) decide(_ context.Context, c *Conversation, p phase) (d decision) {
+func (w *worker) open(c *Conversation, _ func()) decideFunc {
+	tasks := map[*message]Task{} // those to which there was no objection
+	return func(_ context.Context, p phase) decision { return w.decide(c, tasks, p) }
+}
+
+func (w *worker) decide(c *Conversation, tasks map[*message]Task, p phase) (d decision) {
 	limit, oldest := cmp.Or(w.MaxMessages, DefaultMaxMessages), 0
 	for _, request := range c.awaiting() {
 		if request.Act != ast.Do || request.To != c.self || soleForm(request.Message, headTask) == nil {
@@ -111,7 +117,7 @@ func (w *worker) decide(_ context.Context, c *Conversation, p phase) (d decision
 			continue
 		}
 		oldest = cmp.Or(oldest, request.n)
-		task, objection := w.consider(c, request)
+		task, objection := w.consider(c, tasks, request)
 		if objection == nil && request.n-oldest >= limit {
 			objection = overLimit("messages", ast.Int(int64(limit)))
 		}
@@ -124,9 +130,9 @@ func (w *worker) decide(_ context.Context, c *Conversation, p phase) (d decision
 	return d
 }
 
-func (w *worker) consider(c *Conversation, request *post) (Task, *Failure) {
-	if request.task != nil && request.blocked == nil {
-		return *request.task, nil
+func (w *worker) consider(c *Conversation, tasks map[*message]Task, request *message) (Task, *Failure) {
+	if task, ok := tasks[request]; ok && request.blocked == nil {
+		return task, nil
 	}
 	if objection := c.screenStrictly(request); objection != nil {
 		return Task{}, objection
@@ -138,20 +144,20 @@ func (w *worker) consider(c *Conversation, request *post) (Task, *Failure) {
 	case !slices.Contains(w.Skills, task.Skill):
 		return task, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
 	}
-	request.task = &task
+	tasks[request] = task
 	return task, nil
 }
 
 // expire reports whether the time for the task is up, and else asks to be woken when it is.
-func (w *worker) expire(d *decision, c *Conversation, request *post, task Task) bool {
+func (w *worker) expire(d *decision, c *Conversation, request *message, task Task) bool {
 	started := request.seen
-	if ok := c.reply(request, c.self, ast.Ok); ok != nil {
+	if ok := c.okOf(request, c.self); ok != nil {
 		started = ok.sentAt()
 	}
 	by, _ := request.Deadline()
 	due := sooner(by, started.Add(cmp.Or(w.Timeout, DefaultTimeout)))
 	if !c.now.After(due) {
-		d.wakeAfter(due)
+		c.wakeAfter(due)
 		return false
 	}
 	if due.Equal(by) {
@@ -163,48 +169,45 @@ func (w *worker) expire(d *decision, c *Conversation, request *post, task Task) 
 	if c.now.After(due) {
 		d.answer(request, overdue(task.ID))
 	} else {
-		d.wakeAfter(due)
+		c.wakeAfter(due)
 	}
 	return true
 }
 
 func overdue(what TaskID) *Failure {
-	return &Failure{Act: ast.Fail, Code: ast.FailTimeout, Why: ast.NewForm(headOverdue, wordOrString(string(what)))}
+	return &Failure{Act: ast.Fail, Code: ast.FailTimeout, Why: ast.NewForm(headOverdue, codec.Word(string(what)))}
 }
 
-func (w *worker) advance(d *decision, c *Conversation, request *post, task Task, p phase) {
-	accepted, result := c.reply(request, c.self, ast.Ok) != nil, request.result
-	switch {
-	case result != nil && result.failure != nil:
-		d.refuse(c, request, result.failure)
-	case result != nil && accepted:
-		d.say(request, request.Reply(ast.Done, "", result.artifact.Form()))
-	case result != nil, !accepted && !w.DeferOK && p == serving:
+func (w *worker) advance(d *decision, c *Conversation, request *message, task Task, p phase) {
+	accepted, key := c.okOf(request, c.self) != nil, jobKey{request: request}
+	switch artifact, done, err := jobResult[Artifact](c, key); {
+	case err != nil:
+		d.refuse(c, request, failureFrom(err))
+	case done && accepted:
+		d.say(request, request.Reply(ast.Done, "", artifact.Form()))
+	case done, !accepted && !w.DeferOK && p == serving:
 		d.say(request, request.Reply(ast.Ok, ""))
 	case accepted && !w.Idempotent && (!request.takenHere || p == leaving):
 		d.answer(request, &Failure{Act: ast.Fail, Code: ast.FailInternal, Why: ast.NewForm(headInterrupted)})
-	case p == serving, p == draining && (request.takenHere || request.running):
+	case p == serving, p == draining && (request.takenHere || c.jobs[key] != nil):
 		job := &Job{Task: task, Message: request.Message, Conv: c.name, Bus: w.bus}
-		d.run(request, func(ctx context.Context) jobResult { return w.work(ctx, job) })
+		runJob(c, key, func(ctx context.Context) (Artifact, error) { return w.work(ctx, job) })
 	}
 }
 
-func (w *worker) work(ctx context.Context, job *Job) jobResult {
+func (w *worker) work(ctx context.Context, job *Job) (Artifact, error) {
 	select {
 	case w.turns <- struct{}{}:
 		defer func() { <-w.turns }()
 	case <-ctx.Done():
 	}
 	if err := ctx.Err(); err != nil {
-		return jobResult{failure: failureFrom(err)}
+		return Artifact{}, err
 	}
 	id := job.Task.ID
 	artifact, err := w.Work(ctx, job)
-	if err == nil {
-		artifact, err = artifact.finished(ctx, w.bus, id)
-	}
 	if err != nil {
-		return jobResult{failure: failureFrom(err)}
+		return Artifact{}, err
 	}
-	return jobResult{artifact: artifact}
+	return artifact.finished(ctx, w.bus, id)
 }

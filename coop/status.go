@@ -47,8 +47,8 @@ type TaskStatus struct {
 // Status returns the state of the goal. It reads nothing from the bus. Results
 // share memory with each other, and must not be altered.
 func (p *Pursuit) Status() Status {
-	if p.statusAt != len(p.c.posts) {
-		p.status, p.statusAt = p.readStatus(), len(p.c.posts)
+	if p.statusAt != len(p.c.messages) {
+		p.status, p.statusAt = p.readStatus(), len(p.c.messages)
 	}
 	return p.status
 }
@@ -62,15 +62,15 @@ func (p *Pursuit) readStatus() Status {
 		}
 		status.Tasks = append(status.Tasks, *s.status)
 	}
-	closer := cmp.Or(p.c.reply(p.goal, p.goal.From, ast.Retract), p.c.reply(p.goal, p.goal.To, ast.Done, ast.Fail, ast.No), p.c.reply(p.goal, p.goal.To, ast.Clar))
-	switch {
-	case p.c.isOpen(p.goal) || closer == nil:
+	outcome := p.c.log.Outcome(p.goal.n)
+	switch closer := p.c.at(outcome.By); {
+	case closer == nil:
 		if a.ok != nil {
 			status.Stage = StageWorking
 		}
-	case closer.Act == ast.Done && !closer.forged:
+	case !outcome.Failed() && !closer.forged:
 		status.Stage = StageDone
-		for _, form := range p.c.artifactsOf(p.goal) {
+		for _, form := range p.c.artifactsOf(p.goal.message) {
 			artifact, _ := ParseArtifact(form) // artifactsOf has checked it
 			status.Artifacts = append(status.Artifacts, artifact)
 		}
@@ -84,7 +84,7 @@ func (a *attempt) statusOf(s *step) TaskStatus {
 	status := TaskStatus{ID: s.ID, Skill: s.Skill, Stage: StageWaiting}
 	if s.do != nil {
 		status.Agent, status.Stage, status.Began = s.do.To, StageSent, s.do.sentAt()
-		if a.c.reply(s.do, s.do.To, ast.Ok) != nil {
+		if a.c.okOf(s.do, s.do.To) != nil {
 			status.Stage = StageWorking
 		}
 	}
@@ -96,18 +96,18 @@ func (a *attempt) statusOf(s *step) TaskStatus {
 		artifact, _ := ParseArtifact(s.artifact) // artifactOf has checked it
 		status.Stage, status.Artifact = StageReused, &artifact
 		if !s.reused {
-			status.Stage, status.Ended = StageDone, a.c.reply(s.do, s.do.To, ast.Done).sentAt()
+			status.Stage, status.Ended = StageDone, a.c.at(a.c.log.Outcome(s.do.n).By).sentAt()
 		}
 	}
 	return status
 }
 
 // ending says how closer ended a request that has no result, with the first cause as the reason.
-func (c *Conversation) ending(closer *post) (Stage, *Failure) {
+func (c *Conversation) ending(closer *message) (Stage, *Failure) {
 	f, cause := failureIn(closer.Message), closer
 	for {
-		earlier := c.cited(cause.Message, citedID(cause.Keys.Get(ast.KeyWhy)))
-		if cause.forged || earlier == nil || earlier.n >= cause.n {
+		earlier := c.citedUnder(cause, ast.KeyWhy)
+		if cause.forged || earlier == nil {
 			break
 		}
 		cause = earlier

@@ -58,7 +58,7 @@ func parseGoal(t ast.Term) (Goal, error) {
 	r.onlyKeys("deadline", "budget")
 	var g Goal
 	var ok bool
-	if g.Lang, g.Text, ok = freeText(r.arg(0)); !ok && r.arg(0) != nil {
+	if g.Lang, g.Text, ok = ast.AsNL(r.arg(0)); !ok && r.arg(0) != nil {
 		r.fault(r.arg(0).Position(), "a goal is free text", `write (nl en "…")`)
 	}
 	if deadline := keyAs[*ast.Instant](r, "deadline", "an instant"); deadline != nil {
@@ -146,34 +146,6 @@ func soleForm(m *ast.Message, head string) *ast.Form {
 		return nil
 	}
 	return formWith(m.Body[0], head)
-}
-
-func freeText(t ast.Term) (lang, text string, ok bool) {
-	if f := formWith(t, "nl"); f != nil && len(f.Args) == 2 {
-		symbol, isSymbol := f.Args[0].(*ast.Symbol)
-		if s, isString := f.Args[1].(*ast.String); isSymbol && isString {
-			return symbol.Name, s.Value, true
-		}
-	}
-	return "", "", false
-}
-
-// citedID returns the id in (ref #id), or "".
-func citedID(t ast.Term) ast.ID {
-	if f := formWith(t, "ref"); f != nil && len(f.Args) == 1 {
-		if ref, ok := f.Args[0].(*ast.Ref); ok {
-			return ref.ID
-		}
-	}
-	return ""
-}
-
-// wordOrString returns s as a symbol if it can be written as one.
-func wordOrString(s string) ast.Term {
-	if _, err := codec.Text(ast.Sym(s)); err == nil {
-		return ast.Sym(s)
-	}
-	return ast.Str(s)
 }
 
 // plainText returns a string's value, and any other term's canonical text.

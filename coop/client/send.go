@@ -95,7 +95,7 @@ func (c *Conversation) complete(d *ast.Message) (Sealed, error) {
 }
 
 // SendFunc reads the conversation, and stores what compose makes of it: a
-// message with its route, which is sealed. If that is refused and other messages
+// message with its receiver, which is sealed. If that is refused and other messages
 // have come, compose is called again. If it returns nil, nothing is sent and the result's N is 0.
 func (c *Conversation) SendFunc(ctx context.Context, compose func() *ast.Message) (Sent, error) {
 	err := c.Read(ctx)
@@ -105,7 +105,9 @@ func (c *Conversation) SendFunc(ctx context.Context, compose func() *ast.Message
 			break
 		}
 		var sent Sent
-		if sent.Sealed, err = Seal(c.log, m, c.client.Now(), c.client.Key); err == nil {
+		own := *m
+		own.From = cmp.Or(m.From, c.client.Name)
+		if sent.Sealed, err = Seal(c.log, &own, c.client.Now(), c.client.Key); err == nil {
 			sent, err = c.Store(ctx, sent.Sealed)
 		}
 		if _, refused := errors.AsType[*bus.Refusal](err); !refused {

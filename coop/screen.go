@@ -4,10 +4,12 @@ import (
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/ast/match"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // screen returns why no agent can serve request, or nil.
-func (c *Conversation) screen(request *post) *Failure {
+func (c *Conversation) screen(request *message) *Failure {
 	if request.blocked != nil {
 		return request.blocked
 	}
@@ -21,7 +23,7 @@ func (c *Conversation) screen(request *post) *Failure {
 }
 
 // screenStrictly is screen for the built-in agents, which cannot keep to a budget or test a condition.
-func (c *Conversation) screenStrictly(request *post) *Failure {
+func (c *Conversation) screenStrictly(request *message) *Failure {
 	if f := c.screen(request); f != nil {
 		return f
 	}
@@ -38,17 +40,17 @@ func (c *Conversation) screenStrictly(request *post) *Failure {
 }
 
 // refuse closes request with f, or with a fail if it is too late for anything else.
-func (d *decision) refuse(c *Conversation, request *post, f *Failure) {
-	if c.reply(request, c.self, ast.Ok) != nil {
+func (d *decision) refuse(c *Conversation, request *message, f *Failure) {
+	if c.okOf(request, c.self) != nil {
 		f = f.asFail()
 	}
 	d.answer(request, f)
 }
 
-// answerOther deals with a request that is not the agent's trade. Of those to
+// answerOther deals with a request that is no goal or task for the agent. Of those to
 // everyone, it answers only an ask about capabilities, and only if it has one
 // that fits or speaks for all.
-func (d *decision) answerOther(c *Conversation, request *post, capabilities []Capability, forAll bool) {
+func (d *decision) answerOther(c *Conversation, request *message, capabilities []Capability, forAll bool) {
 	pattern, objection := soleForm(request.Message, headCapability), c.screenStrictly(request)
 	asksForSkills := request.Act == ast.Ask && pattern != nil && objection == nil
 	switch {
@@ -70,29 +72,32 @@ func (d *decision) answerOther(c *Conversation, request *post, capabilities []Ca
 	}
 }
 
-func (c *Conversation) evidence(why *post) ast.Term {
-	if questioned := c.cited(why.Message, why.ReplyTo); questioned != nil && citedID(questioned.Keys.Get(ast.KeyWhy)) != "" {
-		return questioned.Keys.Get(ast.KeyWhy)
+func (c *Conversation) evidence(why *message) ast.Term {
+	if questioned := why.parent; questioned != nil {
+		if _, ok := ast.AsRef(questioned.Keys.Get(ast.KeyWhy)); ok {
+			return questioned.Keys.Get(ast.KeyWhy)
+		}
 	}
 	return ast.NewForm("none")
 }
 
 // answerStatus returns the answer to (ask (status (ref #id) $s)), or nil if request is not that.
-func (c *Conversation) answerStatus(request *post) ast.Term {
+func (c *Conversation) answerStatus(request *message) ast.Term {
 	f := soleForm(request.Message, "status")
 	if request.Act != ast.Ask || f == nil || len(f.Args) != 2 {
 		return nil
 	}
-	status := "unknown"
-	switch about := c.cited(request.Message, citedID(f.Args[0])); {
-	case about == nil || !about.Act.IsRequest():
-	case c.isOpen(about):
+	id, _ := ast.AsRef(f.Args[0])
+	about, _ := c.log.Resolve(request.Message, id)
+	status := "done"
+	switch outcome := c.log.Outcome(about.N); {
+	case outcome.Result == "":
+		status = "unknown"
+	case outcome.Result == validate.Pending:
 		status = "pending"
-	case c.isRetracted(about) || c.reply(about, about.To, ast.Fail, ast.No, ast.Rej, ast.Clar) != nil:
+	case outcome.Failed():
 		status = "failed"
-	default:
-		status = "done"
 	}
-	answer, _ := answerRows(f.Args[1], []ast.Term{ast.Sym(status)})
+	answer, _ := match.Answer(f.Args[1], []ast.Term{ast.Sym(status)})
 	return answer
 }

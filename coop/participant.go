@@ -1,0 +1,80 @@
+package coop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/internal/retry"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/sign"
+)
+
+// AgentOptions are the settings that all kinds of agent share. The zero value is ready.
+type AgentOptions struct {
+	// Key, unless it is zero, signs every message.
+	Key sign.PrivateKey
+
+	// Keys lists senders whose messages count only if their signature holds.
+	Keys sign.Keys
+
+	// Known are the heads that need no def.
+	Known []string
+
+	// Patience, if not 0, is how long a bus may go on failing before the agent
+	// gives up with its error. By default it keeps trying.
+	Patience time.Duration
+
+	// Now is the clock; by default time.Now.
+	Now func() time.Time
+
+	// Logger is told of what goes wrong outside any conversation. Nil drops that.
+	Logger *slog.Logger
+}
+
+// A participant reads and writes conversations in one agent's name.
+type participant struct {
+	client.Client
+	retry retry.Policy
+}
+
+func newParticipant(name ast.Name, bus Bus, opts AgentOptions) (*participant, error) {
+	if !codec.ValidName(name) {
+		return nil, fmt.Errorf("%w %q: an agent's name is ASCII letters, digits and _ . : / -", ErrBadName, diag.Shorten(string(name)))
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	if opts.Patience <= 0 {
+		opts.Patience = math.MaxInt64
+	}
+	logger := cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)).With("agent", name)
+	return &participant{
+		client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Patience: opts.Patience, Now: opts.Now, Logger: logger},
+		retry.Policy{Patience: opts.Patience, Now: opts.Now, Logger: logger},
+	}, nil
+}
+
+func (p *participant) now() time.Time { return p.Now().UTC().Truncate(stampStep) }
+
+// conversation returns one of which nothing is read yet.
+func (p *participant) conversation(name Conv) *Conversation {
+	c := &Conversation{name: name, self: p.Name, jobs: map[jobKey]*job{}}
+	c.view = p.Open(name, func(entry Entry) {
+		c.add(&message{Message: entry.Message, seen: p.now(), forged: isForged(entry.Message, p.Keys)})
+	})
+	c.log = c.view.Log()
+	return c
+}
+
+// isForged reports whether m's sender has a key, and m is not signed with that.
+func isForged(m *ast.Message, keys sign.Keys) bool {
+	err := keys.Verify(m)
+	return err != nil && !errors.Is(err, sign.ErrNoKey)
+}
