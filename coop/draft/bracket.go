@@ -2,8 +2,9 @@ package draft
 
 import (
 	"cmp"
-	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
 )
@@ -14,64 +15,14 @@ import (
 type bracket struct {
 	start, end    int
 	look          look
-	before, after string // the chatter beside it, up to the line's end, a tag or another bracket
-	bare          bool   // the reply has no chatter at all
+	before, after string // the prose beside it, up to the line's end, a tag or another bracket
+	bare          bool   // the reply has no prose at all
+	bareQuote     int    // where a quote ends a string that was meant to go on, or 0
+	fullWidth     bool   // it has such a round bracket outside its strings
 }
 
-// findBrackets returns the brackets outside reasoning and comments, and whether the reply ends inside reasoning.
-func findBrackets(reply string) (found []bracket, thinking bool) {
-	chatterStart, follows, chatty := 0, false, false
-	endChatter := func(end, next int) string {
-		text := reply[chatterStart:end]
-		if follows && len(found) > 0 {
-			found[len(found)-1].after = text
-		}
-		chatterStart, follows, chatty = next, false, chatty || isChatter(text)
-		return text
-	}
-	for i := 0; i < len(reply); {
-		switch t := tagAt(reply, i); {
-		case t.closes:
-			endChatter(i, t.end)
-			found, chatty, i = nil, false, t.end
-		case t.end > 0:
-			end, closed := reasoningEnd(reply, t)
-			if !closed {
-				return nil, true
-			}
-			endChatter(i, end)
-			i = end
-		case isLineEnd(reply[i]):
-			endChatter(i, i+1)
-			i++
-		case reply[i] == ';' && strings.TrimRight(reply[chatterStart:i], " \t") == "":
-			end := commentEnd(reply, i)
-			endChatter(i, end)
-			i = end
-		case reply[i] == '(' && !isFrown(reply, i):
-			b := bracketAt(reply, i)
-			b.before = endChatter(i, b.end)
-			if b.look != lookMessage && closesReasoning(reply[b.start:b.end]) {
-				found = nil
-			}
-			found, follows, i = append(found, b), true, b.end
-		default:
-			i++
-		}
-	}
-	endChatter(len(reply), len(reply))
-	chatty = chatty || slices.ContainsFunc(found, func(b bracket) bool { return b.look == lookRemark && b.act(reply) == 0 })
-	for i := range found {
-		found[i].bare = !chatty
-	}
-	return found, false
-}
-
-// isChatter reports whether text is more than white space or a fence.
-func isChatter(text string) bool {
-	text = strings.Trim(text, " \t\uFEFF")
-	return text != "" && !strings.HasPrefix(text, "```")
-}
+// Models that write Chinese or Japanese slip into these. They count as brackets here, so that no such message is lost.
+const fullWidthOpen, fullWidthClose = "（", "）"
 
 // act returns the act that b starts with, or the zero Act.
 func (b bracket) act(reply string) ast.Act {
@@ -103,13 +54,18 @@ func commentEnd(reply string, i int) int {
 // bracketAt follows the bracket at start to where it closes. One that never
 // does ends at a tag or with the reply; a remark also at a line that is not indented.
 func bracketAt(reply string, start int) bracket {
-	b := bracket{start: start, look: lookOf(reply[start+1:])}
+	_, width := utf8.DecodeRuneInString(reply[start:])
+	b := bracket{start: start, look: lookOf(reply[start+width:])}
 	isRemark := b.look == lookRemark
-	depth := 0
+	depth, lastString := 0, 0 // where the last string ended
 	for b.end = start; b.end < len(reply) && tagAt(reply, b.end).end == 0; {
 		switch c := reply[b.end]; {
 		case c == '"':
-			b.end = stringEnd(reply, b.end, isRemark)
+			end := stringEnd(reply, b.end, isRemark)
+			if lastString > 0 && b.bareQuote == 0 && isQuotation(reply[lastString:b.end], reply[b.end:end]) {
+				b.bareQuote = lastString - 1
+			}
+			b.end, lastString = end, end
 			continue
 		case c == ';' && !isRemark:
 			b.end = commentEnd(reply, b.end)
@@ -120,6 +76,10 @@ func bracketAt(reply string, start int) bracket {
 			depth++
 		case c == ')':
 			depth--
+		case strings.HasPrefix(reply[b.end:], fullWidthOpen):
+			depth, b.end, b.fullWidth = depth+1, b.end+len(fullWidthOpen)-1, true
+		case strings.HasPrefix(reply[b.end:], fullWidthClose):
+			depth, b.end, b.fullWidth = depth-1, b.end+len(fullWidthClose)-1, true
 		}
 		if b.end++; depth == 0 {
 			if !isRemark && closedTooSoon(reply[b.end:]) {
@@ -129,6 +89,25 @@ func bracketAt(reply string, start int) bracket {
 		}
 	}
 	return b
+}
+
+// isQuotation reports whether gap, which stands between a string and the string next, was meant as a part of one with both.
+func isQuotation(gap, next string) bool {
+	if strings.ContainsAny(gap, "\r\n") {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(gap)
+	if gap == "" || unicode.IsLetter(first) || unicode.IsDigit(first) {
+		return true
+	}
+	isClosed := len(next) > 1 && strings.HasSuffix(next, `"`)
+	switch word := gap[strings.LastIndexAny(gap, " \t")+1:]; {
+	case word == "", strings.ContainsAny(word[len(word)-1:], "([{,:"), strings.ContainsAny(word[:1], ":($"):
+		return false
+	case strings.ContainsAny(word[len(word)-1:], ")]}"):
+		return !isClosed
+	}
+	return true
 }
 
 // stringEnd returns where the string at start ends. One that is not closed ends
@@ -141,7 +120,7 @@ func stringEnd(reply string, start int, inRemark bool) int {
 			return i + 1
 		case reply[i] == '\\' && i+1 < len(reply) && !isLineEnd(reply[i+1]):
 			i++
-		case t.closes && t.end < len(reply) && isLineEnd(reply[t.end]):
+		case t.kind == closesReasoning && t.end < len(reply) && isLineEnd(reply[t.end]):
 			return i
 		}
 	}

@@ -19,7 +19,9 @@ import (
 
 // The codes of this package's diagnostics.
 const (
-	CodeNoMessage     diag.Code = "no-message"     // a reply is empty, or all reasoning and chatter
+	CodeNoMessage     diag.Code = "no-message"     // a reply is empty, or all reasoning and prose
+	CodeUnknownMarker diag.Code = "unknown-marker" // a reply has a marker that may stand around reasoning
+	CodeWrapped       diag.Code = "wrapped"        // a reply is JSON or a tool call
 	CodeForeignHeader diag.Code = "foreign-header" // a header names another agent as the sender
 	CodeWhichMessage  diag.Code = "which-message"  // it is not clear what a draft replies to
 	CodeWhichReceiver diag.Code = "which-receiver" // it is not clear whom a draft is for

@@ -9,11 +9,12 @@ import (
 )
 
 // Read returns the drafts in a model's reply, without the reasoning, fences and
-// chatter around them. The options are those of [codec.ParseDrafts].
+// prose around them. The options are those of [codec.ParseDrafts].
 //
 // It returns at least one draft, or a [diag.List] and none: [CodeNoMessage] for
-// a reply without any, [codec.CodeIncomplete] for one that stops inside a message
-// or inside reasoning, and the syntax errors, at their places in reply.
+// a reply without any, [CodeUnknownMarker] for one in which reasoning cannot be told
+// from messages, [CodeWrapped] for JSON or a tool call, [codec.CodeIncomplete] for one that
+// stops inside a message or inside reasoning, and the syntax errors, at their places in reply.
 func Read(reply string, options ...codec.Option) ([]*ast.Message, error) {
 	text, err := Extract(reply)
 	if err != nil {
@@ -25,9 +26,9 @@ func Read(reply string, options ...codec.Option) ([]*ast.Message, error) {
 // Extract is the first half of [Read]: it returns reply with all but its
 // messages turned into spaces, so that lines and columns stay as they were.
 func Extract(reply string) (string, error) {
-	found, thinking := findBrackets(reply)
-	if thinking {
-		return "", refuse(codec.CodeIncomplete, ast.Pos{}, "reason less, close the tag, and then write the message", "the reply stops inside its reasoning")
+	found, err := findBrackets(reply)
+	if err != nil {
+		return "", err
 	}
 	messages := mostCertain(reply, found)
 	if len(messages) == 0 {
@@ -36,6 +37,13 @@ func Extract(reply string) (string, error) {
 	var text strings.Builder
 	end := 0
 	for _, b := range messages {
+		if b.bareQuote > 0 {
+			return "", refuse(codec.CodeSyntax, positionOf(reply, b.bareQuote), `escape each quote inside a string with a backslash: \"`,
+				"a bare quote inside a string ends it too soon")
+		}
+		if b.fullWidth {
+			return "", refuse(codec.CodeSyntax, positionOf(reply, b.start), "write the ASCII brackets ( and )", "this message has the full-width brackets （ or ）")
+		}
 		text.WriteString(strings.Map(blankOut, reply[end:b.start]))
 		text.WriteString(reply[b.start:b.end])
 		end = b.end
@@ -54,7 +62,7 @@ func blankOut(r rune) rune {
 type certainty int
 
 const (
-	chatter   certainty = iota // never sent
+	prose     certainty = iota // never sent
 	doubtful                   // reads like a remark, but has a line to itself
 	mentioned                  // a message inside a sentence
 	certain                    // a message that stands apart
@@ -94,14 +102,14 @@ func adjacent(reply string, a, b bracket) bool {
 
 func (b bracket) certainty(text string, around surroundings) certainty {
 	switch {
-	case b.look == lookMessage && closesReasoning(text):
+	case b.look == lookMessage && hasClosingTag(text):
 		return certain // if it were dropped, reasoning before it could pass for the answer
 	case b.bare:
 		return certain // as all that a grammar generates is, however much it reads like English
 	case b.look == lookRemark && around == ownLine:
 		return doubtful
 	case b.look == lookRemark, b.look == lookWord && around > afterColon:
-		return chatter
+		return prose
 	case around == inSentence:
 		return mentioned
 	}

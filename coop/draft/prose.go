@@ -24,10 +24,10 @@ const (
 const lookAhead = 256
 
 func lookOf(inside string) look {
-	start := inside[:min(len(inside), lookAhead)]
+	start := strings.Replace(inside[:min(len(inside), lookAhead)], fullWidthClose, ")", 1)
 	start, _, closed := strings.Cut(start, ")")
 	words := strings.Fields(start)
-	if i := strings.IndexAny(start, `({["`); i >= 0 { // a head needs no space before these
+	if i := strings.IndexAny(start, `({["`+fullWidthOpen); i >= 0 { // a head needs no space before these
 		words = append(strings.Fields(start[:i]), strings.Fields(start[i:])...)
 	}
 	if !closed && len(inside) < lookAhead && len(words) <= 1 && startsAct(strings.TrimSpace(start)) {
@@ -78,7 +78,7 @@ func isEnglish(word string) bool {
 	return unicode.IsLetter(first) && !strings.ContainsAny(word, "0123456789") && word != "true" && word != "false" && word != "null"
 }
 
-// surroundings say how a bracket stands in the chatter on its line.
+// surroundings say how a bracket stands in the prose on its line.
 type surroundings int
 
 const (
