@@ -7,11 +7,14 @@ import (
 
 // dialogue is the prompts' example, in which the model is b.
 func dialogue() []*ast.Message {
-	ask := ast.NewMessage(ast.Ask, "a.1", "a", "b", ast.NewForm("temp", ast.Sym("oslo"), ast.Variable("t")))
+	ask := ast.NewMessage(ast.Ask, "a.1", "a", "b", ast.NewForm("temp", ast.Variable("city"), ast.Variable("t")))
 	do := ast.NewMessage(ast.Do, "a.2", "a", "b", ast.NewForm("print", ast.Sym("report")))
 	prop := ast.NewMessage(ast.Prop, "a.3", "a", "b", ast.NewForm("price", ast.Qty(90, "EUR")))
+	row := func(city string, degrees float64) ast.Term {
+		return ast.Bind("city", ast.Sym(city)).Bind("t", ast.Qty(degrees, "C"))
+	}
 	return []*ast.Message{
-		ask, ask.Reply(ast.Tell, "b.1", ast.Bind("t", ast.Qty(4, "C"))),
+		ask, ask.Reply(ast.Tell, "b.1", &ast.List{Items: []ast.Term{row("oslo", 4), row("rome", 15)}}),
 		do, do.Reply(ast.Ok, "b.2"), do.Reply(ast.Done, "b.3"),
 		prop, prop.Reply(ast.Rej, "b.4").With(ast.KeyWhy, ast.NL("en", "too high")),
 	}

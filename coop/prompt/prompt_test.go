@@ -159,3 +159,17 @@ func ExampleCorrection() {
 	// ; - no-message: the reply holds no message. Mend: write one message in round brackets, with its act first, on a line of its own
 	// ; Write the whole reply again, mended, and nothing else.
 }
+
+func TestPromptsShowRefsRowsAndCounts(t *testing.T) {
+	for _, style := range styles {
+		text := prompt.System(style, nil)
+		for _, shown := range []string{"(ref #a.1)", "} {$", "(count ["} {
+			if !strings.Contains(text, shown) {
+				t.Errorf("style %d never shows %s", style, shown)
+			}
+		}
+		if promise := regexp.MustCompile(`.*promise.*`).FindString(text); strings.Contains(promise, "with :a") == (style == prompt.Drafts) {
+			t.Errorf("style %d: %s", style, promise)
+		}
+	}
+}

@@ -89,7 +89,7 @@ func (s Style) acts() string {
 }
 
 func (s Style) terms() string {
-	instant, keys := "2027-03-01T09:30+09:00", "Keys: :by deadline, :eta duration, :src evidence, :if condition"
+	instant, keys := "2027-03-01T09:30+09:00", "Keys: :at now, :by deadline, :src evidence, :if condition"
 	if s != Readable {
 		instant, keys = "20270301T0930+9", "Keys:"
 		for _, key := range ast.Abbreviations() {
@@ -101,13 +101,22 @@ func (s Style) terms() string {
 		codes = append(codes, string(code))
 	}
 	return fmt.Sprintf("Terms: word (head arg :key value) [list] {key value} $var 18.5C PT5M %s ~0.9 (confidence). No commas. Free text only as (nl en \"text\"). "+
-		"Quote URLs, paths and non-ASCII words as JSON strings.\n%s\nHeads: %s\n"+
+		"Quote URLs, paths and non-ASCII words as JSON strings.\n%s\n%s\nHeads: %s\n"+
+		"Cite a message as (ref #a.1), and count as (count [a b] $n).\n"+
 		"Any other head must be given to you, have a namespace as in shop:price, or be defined first: %s word %s (nl en \"meaning\").\nFail codes: %s",
-		instant, keys, strings.Join(ast.CoreHeads(), " "), s.act(ast.Def), s.key(ast.KeyGloss), strings.Join(codes, " "))
+		instant, keys, s.promise(), strings.Join(ast.CoreHeads(), " "), s.act(ast.Def), s.key(ast.KeyGloss), strings.Join(codes, " "))
+}
+
+// promise teaches :eta. It counts from :at, which the runtime adds to a draft.
+func (s Style) promise() string {
+	if s == Drafts {
+		return fmt.Sprintf("%s may promise a time: %s PT5M.", s.act(ast.Ok), s.key(ast.KeyEta))
+	}
+	return fmt.Sprintf("%s may promise %s PT5M, only with %s and the time now.", s.act(ast.Ok), s.key(ast.KeyEta), s.key(ast.KeyAt))
 }
 
 func (s Style) rules() string {
-	return fmt.Sprintf("Answer %s with %s: {$var value} for every $var, or (none); without a $var, true or false. "+
+	return fmt.Sprintf("Answer %s with %s: {$var value} for every $var, rows of these in a list, or (none); without a $var, true or false. "+
 		"Answer %s with %s and then %s or %s, or with %s. Answer %s with %s, %s, or a counter %s that has ^id. "+
 		"Answer %s, %s and %s with %s, and %s with a %s that has %s. Never guess a word: %s (unk word). Never send thanks.",
 		s.act(ast.Ask), s.act(ast.Tell),
