@@ -31,7 +31,7 @@ func evalCommands() []*cli.Command {
 			&cli.StringFlag{Name: "model", Usage: "call `PROVIDER:MODEL`, of anthropic, gemini or openai"},
 			&cli.StringFlag{Name: "url", Usage: "reach the model at `URL` instead of its provider"},
 			&cli.StringFlag{Name: "server", Usage: serverUsage, DefaultText: "by the URL"},
-			&cli.IntFlag{Name: "max-tokens", Value: model.DefaultMaxTokens, Usage: "cut a reply off at `N` tokens, reasoning included"},
+			&cli.IntFlag{Name: "max-tokens", DefaultText: maxTokensDefault, Usage: "cut a reply off at `N` tokens, reasoning included"},
 			&cli.Float64Flag{Name: "temperature", Usage: "sample at temperature `T`", DefaultText: "the provider's"},
 			&cli.IntFlag{Name: "limit", Usage: "use only the first `N` cases", DefaultText: "all"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "count the tokens that would be sent, and ask no model"},
@@ -93,7 +93,7 @@ func evalSettings(c *cli.Context) (eval.Settings, error) {
 	case err != nil:
 	case settings.Task == eval.Write && (c.NArg() > 0 || c.IsSet("codebook")):
 		err = usagef("--task write has its own situations, and takes no file or codebook")
-	case settings.MaxTokens < 1:
+	case c.IsSet("max-tokens") && settings.MaxTokens < 1:
 		err = usagef("--max-tokens must be 1 or more")
 	case c.IsSet("limit") && c.Int("limit") < 1:
 		err = usagef("--limit must be 1 or more")

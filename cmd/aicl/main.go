@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/secret"
 )
 
 // The exit statuses.
@@ -50,21 +51,22 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if command != nil {
 		help += " " + command.Name
 	}
-	_, _ = fmt.Fprintf(stderr, "aicl: %v\nSee `%s`.\n", err, help)
+	_, _ = fmt.Fprintf(stderr, "aicl: %s\nSee `%s`.\n", secret.Mask(err.Error()), help)
 	return statusUsage
 }
 
 // printError shows err to a person: diagnostics in full, anything else on a line.
+// A key that was pasted where a name or a file belongs is starred out.
 func printError(w io.Writer, renderer diag.Renderer, err error) {
 	if errors.Is(err, errReported) {
 		return
 	}
 	list, ok := errors.AsType[diag.List](err)
 	if !ok {
-		_, _ = fmt.Fprintf(w, "aicl: %v\n", err)
+		_, _ = fmt.Fprintf(w, "aicl: %s\n", secret.Mask(err.Error()))
 	}
 	for _, d := range list {
-		_, _ = io.WriteString(w, renderer.Render(d))
+		_, _ = io.WriteString(w, secret.Mask(renderer.Render(d)))
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	apiKeysHelp = "API keys come from ANTHROPIC_API_KEY, GEMINI_API_KEY or OPENAI_API_KEY; for a --url on another machine, from AICL_MODEL_API_KEY."
-	serverUsage = "pass grammars as `KIND` takes them: openai, llama-server, vllm, or plain for none"
+	apiKeysHelp      = "API keys come from ANTHROPIC_API_KEY, GOOGLE_API_KEY or GEMINI_API_KEY, and OPENAI_API_KEY; for a --url on another machine, from AICL_MODEL_API_KEY."
+	maxTokensDefault = "16000 at a maker's host, else 4096"
+	serverUsage      = "pass grammars as `KIND` takes them: openai, llama-server, vllm, or plain for none"
 )
 
 // openModel opens the model that flags name. A fault in them is a wrong call, and a missing key is not.

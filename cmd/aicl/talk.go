@@ -15,7 +15,6 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
-	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -43,7 +42,7 @@ func talkCommand() *cli.Command {
 			&cli.IntFlag{Name: "messages", Category: budgets, Value: llm.DefaultTalkMessages, Usage: "stop after `N` messages"},
 			&cli.IntFlag{Name: "model-calls", Category: budgets, DefaultText: "two for each turn", Usage: "stop after `N` calls, corrections included"},
 			durationFlag{&cli.StringFlag{Name: "time", Category: budgets, DefaultText: "no limit", Usage: "stop after `DURATION`"}},
-			&cli.IntFlag{Name: "max-tokens", Category: budgets, Value: model.DefaultMaxTokens, Usage: "cut a reply off at `N` tokens, reasoning included"},
+			&cli.IntFlag{Name: "max-tokens", Category: budgets, DefaultText: maxTokensDefault, Usage: "cut a reply off at `N` tokens, reasoning included"},
 		},
 		Action: runTalk,
 	}

@@ -153,7 +153,7 @@ func listRequests(requests []validate.Request) string {
 	return strings.Join(items, ", ")
 }
 
-// asWritten returns messages as drafts, so that the model's own past is a good example, without its reasoning and slips.
+// asWritten returns messages as drafts, so that the model's own past is a good example, without its reasoning and mistakes.
 func (s *side) asWritten(said []*ast.Message) string {
 	write := codec.Style{Dense: true}.AppendDraft
 	if packer := s.Voice.packer(); packer != nil {

@@ -62,6 +62,8 @@ func TestTalks(t *testing.T) {
 	}{
 		"a bargain":              {a: lines{offer, "(C)"}, b: lines{"(P ^a.1 (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
 		"a counter without ^id":  {a: lines{offer, "(C)"}, b: lines{"(P (price 90EUR))", "(X)"}, acts: "aP bP aC bX", calls: 4},
+		"all said twice":         {a: lines{offer + "\n" + offer, "(C) (acc ^b.1)"}, b: lines{"(P (price 90EUR)) (P (price 90EUR))", "(X) (X)"}, acts: "aP bP aC bX", calls: 4},
+		"alike, to two requests": {a: lines{offer + " (P >b (price 70EUR))", "(X)"}, b: lines{"(C ^a.1) (C)"}, acts: "aP aP bC bC aX", calls: 3},
 		"a second proposal":      {a: lines{offer, "(C)"}, b: lines{"(P >a (price 90EUR))", "(C) (X)"}, acts: "aP bP aC bC bX", calls: 4},
 		"endless thanks":         {a: lines{offer, thanks}, b: lines{"(C)\n" + thanks, thanks}, acts: "aP bC bT aT", calls: 3},
 		"thanks as questions":    {a: lines{`(A (nl en "Thanks?"))`, `(T true) (A (nl en "Thanks?"))`}, b: lines{`(T true) (A (nl en "Thanks?"))`}, messages: 5, acts: "aA bT bA aT aA bF bX", code: ast.FailLimit, calls: 3},

@@ -55,8 +55,10 @@ func (t *turn) take(ctx context.Context) ([]*ast.Message, error) {
 		switch {
 		case len(findings) == 0, isCorrection && !slices.ContainsFunc(findings, t.cannotBear):
 			return said, nil
+		case reply.ContextFull:
+			return nil, coop.Failf(ast.FailLimit, "the model's context filled up before its reply was whole")
 		case isCorrection && reply.Stop == model.StopLimit:
-			return nil, coop.Failf(ast.FailLimit, "the model's reply reached its token limit (max-tokens) of %d, also after a correction", cmp.Or(t.MaxTokens, model.DefaultMaxTokens))
+			return nil, coop.Failf(ast.FailLimit, "the model's reply reached its token limit (max-tokens) of %d, also after a correction", cmp.Or(t.MaxTokens, model.MaxTokens(t.Model)))
 		case isCorrection:
 			return nil, coop.Failf(ast.FailParse, "the model's reply was not valid, also after a correction: %s", inWords(findings))
 		}
@@ -95,8 +97,13 @@ func (t *turn) call(ctx context.Context, request model.Request, isCorrection boo
 }
 
 func failCodeOf(err error) ast.FailCode {
-	if errors.Is(err, context.DeadlineExceeded) {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
 		return ast.FailTimeout
+	case errors.Is(err, model.ErrContextFull):
+		return ast.FailLimit
+	case errors.Is(err, model.ErrDenied):
+		return ast.FailDenied
 	}
 	if answer, ok := errors.AsType[*model.StatusError](err); ok {
 		switch answer.Status {
@@ -141,12 +148,16 @@ func (t *turn) read(reply model.Reply) (said []*ast.Message, findings diag.List)
 			findings = append(findings, offTask(d.Pos, "use "+letters(t.acts), "this turn has no place for a %s", d.Act)...)
 			continue
 		}
-		if countered := soleProposal(place, d); countered != "" {
-			d.ReplyTo = countered
-		}
 		if d.To == ast.Everyone && d.Act != ast.Def { // a turn has one listener, and only a def gains by a broadcast
 			d.To = t.listener
 		}
+		if repeats(place, d, said) {
+			continue
+		}
+		if countered := soleProposal(place, d); countered != "" {
+			d.ReplyTo = countered
+		}
+		findings = append(findings, echoed(d)...)
 		if ok := missingOK(place, d); ok != nil {
 			record(ok)
 		}

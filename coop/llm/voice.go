@@ -35,7 +35,7 @@ type Voice struct {
 	Codebook  *codebook.Codebook
 	Tokenizer codebook.Tokenizer
 
-	// MaxTokens limits a reply; if 0, [model.DefaultMaxTokens].
+	// MaxTokens limits a reply; if 0, [model.MaxTokens] of the model.
 	MaxTokens int
 	// Budget, if set, pays for each call. Once it is spent, the agent fails with the code limit.
 	Budget *coop.CallBudget

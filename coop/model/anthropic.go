@@ -36,7 +36,6 @@ type anthropicBlock struct {
 }
 
 type anthropicResponse struct {
-	errorBody
 	Content     []anthropicBlock `json:"content"`
 	StopReason  string           `json:"stop_reason"`
 	StopDetails struct {
@@ -59,7 +58,7 @@ func (a anthropic) Generate(ctx context.Context, request Request) (Reply, error)
 		return Reply{}, err
 	}
 	if answer.Content == nil && answer.StopReason == "" {
-		return Reply{}, a.client.noReply(answer.errorBody)
+		return Reply{}, errNoReply
 	}
 	reply := answer.reply()
 	reply.Text = a.client.key.redactReply(reply.Text)
@@ -87,7 +86,7 @@ func (r *anthropicResponse) reply() Reply {
 	reply := Reply{Text: text.String(), Usage: Usage{r.Usage.Input + r.Usage.CacheWritten + r.Usage.CacheRead, r.Usage.Output}}
 	switch r.StopReason {
 	case "max_tokens", "model_context_window_exceeded", "pause_turn":
-		reply.Stop = StopLimit
+		reply.Stop, reply.ContextFull = StopLimit, r.StopReason == "model_context_window_exceeded"
 	case "refusal":
 		reply.Stop, reply.Text = StopRefusal, cmp.Or(r.StopDetails.Explanation, reply.Text)
 	}

@@ -10,8 +10,11 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
 	"unicode"
 )
@@ -85,19 +88,21 @@ func post[Response, Request any](ctx context.Context, c *client, to *url.URL, he
 func (c *client) send(ctx context.Context, call call) (response, error) {
 	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
+	var connected atomic.Bool
+	attempt = httptrace.WithClientTrace(attempt, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(attempt, http.MethodPost, call.url.String(), bytes.NewReader(call.body))
 	if err != nil {
-		return response{}, c.failure(attempt, err)
+		return response{}, c.failure(attempt, err, false)
 	}
 	request.Header = call.header.Clone()
 	answer, err := c.http.Do(request)
 	if err != nil {
-		return response{}, c.failure(attempt, err)
+		return response{}, c.failure(attempt, err, connected.Load())
 	}
 	defer func() { _ = answer.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(answer.Body, maxResponseBytes+1))
 	if err != nil {
-		return response{}, c.failure(attempt, err)
+		return response{}, c.failure(attempt, err, true)
 	}
 	if len(body) > maxResponseBytes {
 		return response{}, fmt.Errorf("the answer is larger than the limit of %d MiB", maxResponseBytes>>20)
@@ -105,60 +110,29 @@ func (c *client) send(ctx context.Context, call call) (response, error) {
 	return response{answer.StatusCode, answer.Header, body}, nil
 }
 
+// The classes of a transport error.
+var (
+	errUnreachable = errors.New("no connection was made")
+	errDropped     = errors.New("the connection was dropped")
+)
+
 // failure rewords a transport error, which may quote the URL's query or the server's bytes.
-func (c *client) failure(ctx context.Context, err error) error {
+func (c *client) failure(ctx context.Context, err error, connected bool) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("no answer from %s: %w", c.base.Host, ctx.Err())
 	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	return fmt.Errorf("no answer from %s: %s", c.base.Host, c.quote(err.Error()))
-}
-
-func (c *client) statusError(r response) error {
-	err := &StatusError{r.status, cmp.Or(c.quote(errorText(r.body)), http.StatusText(r.status))}
-	switch {
-	case r.status == http.StatusUnauthorized && c.key.reveal() == "":
-		return fmt.Errorf("%w; no key was sent: set %s", err, c.key.variable)
-	case r.status == http.StatusUnauthorized:
-		return fmt.Errorf("%w; check %s", err, c.key.variable)
-	case r.status == http.StatusNotFound:
-		return fmt.Errorf("%w; check the model's name and the URL", err)
-	case r.status >= 300 && r.status < 400:
-		return fmt.Errorf("%w; redirects are not followed: set the URL to the server's own address", err)
+	class := errUnreachable
+	if connected || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) { // these also in a TLS handshake
+		class = errDropped
 	}
-	return err
+	return classified{fmt.Errorf("no answer from %s: %s", c.base.Host, c.quote(err.Error())), class}
 }
 
-// An errorBody is how servers explain themselves: {"error":{"message":…}} from the
-// three makers, and {"error":…} or {"message":…} from some compatible ones.
-type errorBody struct {
-	Error   json.RawMessage `json:"error"`
-	Message string          `json:"message"`
-}
-
-func (e errorBody) text() string {
-	var plain string
-	var nested errorBody
-	if json.Unmarshal(e.Error, &plain) != nil && json.Unmarshal(e.Error, &nested) == nil {
-		plain = nested.Message
-	}
-	return cmp.Or(plain, e.Message)
-}
-
-func errorText(body []byte) string {
-	var parsed errorBody
-	if json.Unmarshal(body, &parsed) != nil {
-		return string(body)
-	}
-	return cmp.Or(parsed.text(), string(body))
-}
-
-// noReply is the error for a status 200 whose body lacks a reply.
-func (c *client) noReply(body errorBody) error {
-	return fmt.Errorf("the answer holds no reply: %s", cmp.Or(c.quote(body.text()), "is the URL right?"))
-}
+// errNoReply is the error for a status 200 whose body is JSON, but neither a reply nor an error.
+var errNoReply = errors.New("the answer holds no reply: is the URL right?")
 
 // quote makes a server's words fit for an error: without the key, on one line, and short.
 func (c *client) quote(text string) string {

@@ -71,7 +71,12 @@ func TestErrorsComeAtOnceAndWithoutTheKey(t *testing.T) {
 		{busy(429, "3600"), "asks to wait 1h0m0s"},
 		{busy(429, "1e999"), "longer than the limit"},
 		{ok("<html>" + secret), "not this API's JSON"},
-		{ok(`{"error":{"message":"quota"}}`), "no reply: quota"},
+		{ok(`{"id":"x","error":null}`), "no reply"},
+		{ok(`{"error":{"code":402,"message":"no credit"}}`), "HTTP 402: no credit"},
+		{answer{status: 429, body: `{"error":{"message":"quota","code":"insufficient_quota"}}`}, "HTTP 429: quota"},
+		{answer{500, "", http.Header{"X-Should-Retry": {"false"}}}, "HTTP 500"},
+		{answer{status: 400, body: `{"error":{"message":"Provider returned error","metadata":{"provider_name":"P","raw":"{\"error\":{\"message\":\"no seed\"}}"}}}`}, "Provider returned error: P: no seed"},
+		{answer{status: 400, body: `[{"error":{"code":400,"message":"API key not valid.","status":"INVALID_ARGUMENT"}}]`}, "API key not valid.; check AICL_MODEL_API_KEY"},
 		{ok(strings.Repeat(" ", 16<<20+1)), "limit of 16 MiB"},
 	} {
 		for name := range hellos {

@@ -69,6 +69,9 @@ func serve(t *testing.T, answers ...answer) *fake {
 		a := answers[min(len(f.requests), len(answers)-1)]
 		f.requests = append(f.requests, received{r.URL.RequestURI(), string(body), r.Header})
 		f.mu.Unlock()
+		if a.status == 0 {
+			panic(http.ErrAbortHandler) // drops the connection
+		}
 		maps.Copy(w.Header(), a.header)
 		w.WriteHeader(a.status)
 		_, _ = io.WriteString(w, a.body)

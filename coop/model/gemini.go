@@ -52,7 +52,6 @@ type geminiCandidate struct {
 }
 
 type geminiResponse struct {
-	errorBody
 	Candidates []geminiCandidate `json:"candidates"`
 	Feedback   struct {
 		BlockReason string `json:"blockReason"`
@@ -98,7 +97,7 @@ func (g gemini) decode(answer *geminiResponse) (Reply, error) {
 		return Reply{Text: answer.Feedback.BlockReason, Stop: StopRefusal}, nil
 	}
 	if len(answer.Candidates) == 0 {
-		return Reply{}, g.client.noReply(answer.errorBody)
+		return Reply{}, errNoReply
 	}
 	candidate := answer.Candidates[0]
 	var text strings.Builder

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/aicl-go/aicl/internal/secret"
 )
 
 // otherKeyVariable holds the key for a server that is not the provider's own.
@@ -16,26 +18,40 @@ type apiKey struct {
 	reveal   func() string // a function, so that printing a model does not show the secret
 }
 
-// keyFor picks the key for base. A URL comes from a file or a flag, and is no leave to hand out the maker's key.
-func (p provider) keyFor(base *url.URL, getenv func(string) string) (apiKey, error) {
-	lookUp := func(variable string) string {
-		if getenv == nil {
-			return ""
+// variables looks up the environment. If it is nil, none is set.
+type variables func(name string) string
+
+func (e variables) get(name string) string {
+	if e == nil {
+		return ""
+	}
+	return strings.TrimSpace(e(name))
+}
+
+func (p provider) keyVariable(env variables) (variable string) {
+	for _, variable = range p.keyVariables {
+		if env.get(variable) != "" {
+			break
 		}
-		return strings.TrimSpace(getenv(variable))
 	}
+	return variable
+}
+
+// keyFor picks the key for base. A URL from a file or a flag is no leave to
+// hand out the maker's key; one from the environment that holds the key is.
+func (p provider) keyFor(base *url.URL, fromEnv bool, env variables) (apiKey, error) {
 	variable := otherKeyVariable
-	if p.owns(base) || (isLoopback(base) && lookUp(otherKeyVariable) == "") {
-		variable = p.keyVariable
+	if p.owns(base) || fromEnv || (isLoopback(base) && env.get(otherKeyVariable) == "") {
+		variable = p.keyVariable(env)
 	}
-	secret := lookUp(variable)
+	secret := env.get(variable)
 	switch {
 	case strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return apiKey{}, fmt.Errorf("%s holds a space or a character that no key has", variable)
 	case secret != "" || (p.keylessURL && !p.owns(base)):
 		return apiKey{variable, func() string { return secret }}, nil
 	case variable == otherKeyVariable:
-		return apiKey{}, fmt.Errorf("no API key: set %s (%s is not sent to %s://%s)", variable, p.keyVariable, base.Scheme, base.Host)
+		return apiKey{}, fmt.Errorf("no API key: set %s (%s is not sent to %s://%s)", variable, p.keyVariable(env), base.Scheme, base.Host)
 	}
 	return apiKey{}, fmt.Errorf("no API key: set %s", variable)
 }
@@ -59,12 +75,9 @@ func (k apiKey) redact(text string) string {
 	return strings.NewReplacer(secret, mark, url.QueryEscape(secret), mark, strings.ReplaceAll(secret, "/", `\/`), mark).Replace(text)
 }
 
-// minSecretBytes tells a real key from a placeholder such as "none" or "ollama", which a reply may hold by chance.
-const minSecretBytes = 12
-
 // redactReply is redact for a model's own words.
 func (k apiKey) redactReply(text string) string {
-	if len(k.reveal()) < minSecretBytes {
+	if len(k.reveal()) < secret.MinBytes {
 		return text
 	}
 	return k.redact(text)

@@ -6,6 +6,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -18,14 +19,23 @@ type Model interface {
 	GrammarFormat() GrammarFormat
 }
 
-// DefaultMaxTokens limits a reply whose request sets no limit.
+// DefaultMaxTokens limits a reply whose request sets no limit. At the makers'
+// own hosts, whose models think before they answer, the limit is 16,000.
 const DefaultMaxTokens = 4096
+
+const hostedMaxTokens = 16_000
+
+// These errors come with a [*StatusError], whatever status the server chose for them.
+var (
+	ErrContextFull = errors.New("the request does not fit the model's context")
+	ErrDenied      = errors.New("the server does not take the key")
+)
 
 // A Request is a conversation for a model to continue.
 type Request struct {
 	System      string
 	Turns       []Turn   // the last is the user's
-	MaxTokens   int      // of the reply, reasoning included; zero means [DefaultMaxTokens]
+	MaxTokens   int      // of the reply, reasoning included; zero means [MaxTokens] of the model
 	Temperature *float64 // nil leaves it to the provider
 	Seed        *int32   // nil leaves it to the provider; Anthropic takes none
 	Grammar     Grammar  // optional
@@ -65,6 +75,8 @@ type Reply struct {
 	Text  string // without the reasoning that a provider returns apart; for a refusal, its reason if one came
 	Stop  Stop
 	Usage Usage
+	// ContextFull says that a [StopLimit] is the context's, so that a longer request cannot help.
+	ContextFull bool
 }
 
 // A Stop says why a reply ends.
@@ -96,7 +108,8 @@ type Usage struct{ Input, Output int }
 // Add returns the sum of u and other.
 func (u Usage) Add(other Usage) Usage { return Usage{u.Input + other.Input, u.Output + other.Output} }
 
-// A StatusError is a server's answer with another HTTP status than 200. It never holds the API key.
+// A StatusError is a server's error. For one that came with status 200, Status is
+// the one that it names, or else 502. It never holds the API key.
 type StatusError struct {
 	Status  int
 	Message string // the server's words, on one line and shortened

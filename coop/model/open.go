@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/aicl-go/aicl/internal/secret"
 )
 
 // Options are what a model takes from outside.
@@ -18,14 +19,14 @@ type Options struct {
 	URL string
 	// Server says what answers for an "openai:" model, and so how a grammar is passed.
 	Server Server
-	// Getenv looks up the API key by its variable's name; programs pass [os.Getenv].
+	// Getenv looks up the API key and the provider's address; programs pass [os.Getenv].
 	// If it is nil there are no keys, and no provider's own service can be opened.
 	Getenv func(name string) string
 	// Client sends the requests; nil means [http.DefaultClient]. Redirects are never followed.
 	Client *http.Client
 	// Clock times the waits between attempts; nil means the system's.
 	Clock Clock
-	// Logger is told of retries and of a grammar that the server does not take; nil means silence.
+	// Logger is told of retries, a grammar that the server does not take and a prompt that it cut; nil means silence.
 	Logger *slog.Logger
 }
 
@@ -42,49 +43,79 @@ func (systemClock) After(d time.Duration) <-chan time.Time { return time.After(d
 
 // A provider is what [Open] knows of one maker's service.
 type provider struct {
-	url         string
-	domain      string // where the maker's key may go, subdomains included
-	keyVariable string
-	keylessURL  bool // a server at another address may need no key
-	adapt       func(model string, c *client, server Server) Model
+	url          string
+	urlVariable  string   // replaces url, as in the maker's SDKs
+	domain       string   // where the maker's key may go, subdomains included
+	keyVariables []string // the first that is set counts, and the last is the one to recommend
+	keylessURL   bool     // a server at another address may need no key
+	adapt        func(model string, c *client, server Server) Model
 }
 
 func providerNamed(name string) (provider, bool) {
 	switch name {
 	case "anthropic":
-		return provider{"https://api.anthropic.com", "api.anthropic.com", "ANTHROPIC_API_KEY", false, newAnthropic}, true
+		return provider{"https://api.anthropic.com", "ANTHROPIC_BASE_URL", "api.anthropic.com", []string{"ANTHROPIC_API_KEY"}, false, newAnthropic}, true
 	case "gemini":
-		return provider{"https://generativelanguage.googleapis.com", "generativelanguage.googleapis.com", "GEMINI_API_KEY", false, newGemini}, true
+		const host = "generativelanguage.googleapis.com"
+		return provider{"https://" + host, "GOOGLE_GEMINI_BASE_URL", host, []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, false, newGemini}, true
 	case "openai":
-		return provider{"https://api.openai.com/v1", "api.openai.com", "OPENAI_API_KEY", true, newOpenAI}, true
+		return provider{"https://api.openai.com/v1", "OPENAI_BASE_URL", "api.openai.com", []string{"OPENAI_API_KEY"}, true, newOpenAI}, true
 	}
 	return provider{}, false
 }
 
 // Open returns the model "anthropic:MODEL", "gemini:MODEL" or "openai:MODEL". It sends nothing.
 //
-// The key comes from ANTHROPIC_API_KEY, GEMINI_API_KEY or OPENAI_API_KEY, and goes
-// only to its maker or to loopback. Any other URL gets AICL_MODEL_API_KEY, which
+// The key comes from ANTHROPIC_API_KEY, GOOGLE_API_KEY or else GEMINI_API_KEY, or OPENAI_API_KEY.
+// It goes only to its maker, to loopback, or to where ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL
+// or OPENAI_BASE_URL points if options has no URL. Any other URL gets AICL_MODEL_API_KEY, which
 // also comes first on loopback. A server compatible with OpenAI needs no key.
 func Open(name string, options Options) (Model, error) {
+	const how = "write anthropic:MODEL, gemini:MODEL or openai:MODEL, the last with a URL for Ollama, llama-server or vLLM"
 	providerName, modelName, _ := strings.Cut(name, ":")
 	p, known := providerNamed(providerName)
-	if !known || modelName == "" {
-		return nil, fmt.Errorf("%q names no model: write anthropic:MODEL, gemini:MODEL or openai:MODEL, the last with a URL for Ollama, llama-server or vLLM", name)
+	switch {
+	case secret.IsKey(modelName), !known && secret.Mask(name) != name: // it would be sent, logged and stored as the model's name
+		return nil, errors.New("an API key stands where the model's name belongs: put it in the provider's variable, and " + how)
+	case !known || modelName == "":
+		return nil, fmt.Errorf("%q names no model: %s", name, how)
 	}
-	base, err := parseURL(cmp.Or(options.URL, p.url))
+	m, err := p.open(name, modelName, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	key, err := p.keyFor(base, options.Getenv)
+	return m, nil
+}
+
+func (p provider) open(name, modelName string, options Options) (Model, error) {
+	env := variables(options.Getenv)
+	address := env.get(p.urlVariable)
+	// A Getenv may answer every name with its one key.
+	fromEnv := options.URL == "" && address != "" && address != env.get(p.keyVariable(env))
+	if !fromEnv {
+		address = cmp.Or(options.URL, p.url)
+	}
+	base, err := parseURL(address)
+	if err != nil && fromEnv {
+		return nil, fmt.Errorf("%s: %w", p.urlVariable, err)
+	} else if err != nil {
+		return nil, err
+	}
+	key, err := p.keyFor(base, fromEnv, env)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
 	server, err := options.Server.orDefault(p.owns(base))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	return checked{name, p.adapt(modelName, newClient(name, base, key, options), server)}, nil
+	c := newClient(name, base, key, options)
+	m := &checked{Model: p.adapt(modelName, c, server), name: name, log: c.log}
+	m.maxTokens.Store(DefaultMaxTokens)
+	if p.owns(base) || fromEnv && !p.keylessURL { // the maker, or a gateway to it
+		m.maxTokens.Store(hostedMaxTokens)
+	}
+	return m, nil
 }
 
 // parseURL does not quote a bad address, which may hold a password.
@@ -97,39 +128,6 @@ func parseURL(address string) (*url.URL, error) {
 		return nil, errors.New("the URL holds a user name or password; put the key in " + otherKeyVariable)
 	}
 	return u, nil
-}
-
-// checked does for every adapter what does not depend on the wire format.
-type checked struct {
-	name string
-	Model
-}
-
-func (m checked) Generate(ctx context.Context, request Request) (Reply, error) {
-	if err := request.check(); err != nil {
-		return Reply{}, fmt.Errorf("%s: %w", m.name, err)
-	}
-	request.MaxTokens = cmp.Or(request.MaxTokens, DefaultMaxTokens)
-	reply, err := m.Model.Generate(ctx, request)
-	if err != nil {
-		return Reply{}, fmt.Errorf("%s: %w", m.name, err)
-	}
-	return reply, nil
-}
-
-func (r Request) check() error {
-	if len(r.Turns) == 0 {
-		return errors.New("the request has no turns")
-	}
-	if r.MaxTokens < 0 {
-		return fmt.Errorf("the request's MaxTokens is %d", r.MaxTokens)
-	}
-	for i, turn := range r.Turns {
-		if turn.Role != User && turn.Role != Assistant {
-			return fmt.Errorf("turn %d has the role %q, not user or assistant", i+1, turn.Role)
-		}
-	}
-	return nil
 }
 
 // spoken returns the turn's text, or a stand-in for a blank one, which providers refuse.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -13,11 +13,13 @@ import (
 
 // openAI speaks the Chat Completions API, to OpenAI or a compatible server.
 type openAI struct {
-	model          string
-	url            *url.URL
-	client         *client
-	server         Server
-	grammarRefused atomic.Bool
+	model  string
+	url    *url.URL
+	client *client
+
+	// What the server takes, as far as its answers have shown.
+	server           atomic.Pointer[Server]
+	completionTokens atomic.Bool // max_completion_tokens, not max_tokens
 }
 
 func newOpenAI(model string, c *client, server Server) Model {
@@ -25,7 +27,10 @@ func newOpenAI(model string, c *client, server Server) Model {
 	if strings.Trim(c.base.Path, "/") == "" {
 		to = c.endpoint("v1", "chat/completions")
 	}
-	return &openAI{model: model, url: to, client: c, server: server}
+	o := &openAI{model: model, url: to, client: c}
+	o.server.Store(&server)
+	o.completionTokens.Store(server == ServerOpenAI)
+	return o
 }
 
 type openAIRequest struct {
@@ -48,6 +53,7 @@ type openAIChoice struct {
 	FinishReason string `json:"finish_reason"`
 	Message      struct {
 		Content   openAIContent `json:"content"`
+		Reasoning looseText     `json:"reasoning_content"`
 		Refusal   string        `json:"refusal"`
 		ToolCalls []struct {
 			Custom struct {
@@ -77,7 +83,7 @@ func (c *openAIContent) UnmarshalJSON(data []byte) error {
 }
 
 type openAIResponse struct {
-	errorBody
+	serverSigns
 	Choices []openAIChoice `json:"choices"`
 	Usage   struct {
 		Prompt     int `json:"prompt_tokens"`
@@ -85,30 +91,34 @@ type openAIResponse struct {
 	} `json:"usage"`
 }
 
-func (o *openAI) GrammarFormat() GrammarFormat {
-	if o.grammarRefused.Load() {
-		return NoGrammar
-	}
-	return o.server.grammarFormat()
-}
+func (o *openAI) GrammarFormat() GrammarFormat { return o.server.Load().grammarFormat() }
 
+// errOnlyReasoning is the fault of a chat template that opens reasoning whatever it is told.
+var errOnlyReasoning = errors.New("under a grammar, the server takes the model's whole reply for reasoning")
+
+// Generate sends the request again when the server shows that it wants it otherwise, at most once for each cause.
 func (o *openAI) Generate(ctx context.Context, request Request) (Reply, error) {
-	wire := o.encode(request)
-	if o.GrammarFormat() != NoGrammar {
-		wire.grammarFields = o.server.pass(request.Grammar)
+	var spent Usage
+	for {
+		wire := o.encode(request)
+		reply, err := o.complete(ctx, wire)
+		spent = spent.Add(reply.Usage)
+		switch {
+		case wire.constrains() && (refusesGrammars(err) || errors.Is(err, errOnlyReasoning)):
+			o.client.log.WarnContext(ctx, "the server takes no grammar; going on without one", "error", err)
+			o.server.Store(new(ServerPlain))
+		case wire.MaxTokens > 0 && strings.Contains(complaint(err), "max_completion_tokens") && !errors.Is(err, ErrContextFull):
+			o.completionTokens.Store(true)
+		default:
+			reply.Usage = spent
+			return reply, err
+		}
 	}
-	reply, err := o.complete(ctx, wire)
-	if wire.constrains() && refusesGrammars(err) {
-		o.client.log.WarnContext(ctx, "the server takes no grammar; going on without one", "error", err)
-		o.grammarRefused.Store(true)
-		return o.complete(ctx, o.encode(request))
-	}
-	return reply, err
 }
 
 func (o *openAI) encode(request Request) openAIRequest {
-	wire := openAIRequest{Model: o.model, Temperature: request.Temperature, Seed: request.Seed}
-	if o.server == ServerOpenAI {
+	wire := openAIRequest{Model: o.model, Temperature: request.Temperature, Seed: request.Seed, grammarFields: o.server.Load().pass(request.Grammar)}
+	if o.completionTokens.Load() {
 		wire.MaxCompletionTokens = request.MaxTokens
 	} else {
 		wire.MaxTokens = request.MaxTokens
@@ -132,17 +142,22 @@ func (o *openAI) complete(ctx context.Context, wire openAIRequest) (Reply, error
 		return Reply{}, err
 	}
 	if len(answer.Choices) == 0 {
-		return Reply{}, o.client.noReply(answer.errorBody)
+		return Reply{}, errNoReply
+	}
+	if known := o.server.Load(); *known == ServerAuto && answer.server() != ServerAuto {
+		o.server.CompareAndSwap(known, new(answer.server()))
 	}
 	choice := answer.Choices[0]
 	reply := Reply{Text: o.client.key.redactReply(choice.text()), Usage: Usage{answer.Usage.Prompt, answer.Usage.Completion}}
 	switch {
 	case choice.Message.Refusal != "" || choice.FinishReason == "content_filter":
 		reply.Stop = StopRefusal
-	case choice.FinishReason == "length":
-		reply.Stop = StopLimit
-	case choice.FinishReason == "abort" || choice.FinishReason == "error": // from compatible servers
-		return Reply{}, fmt.Errorf("the reply broke off: %s", choice.FinishReason)
+	case choice.FinishReason == "length" || choice.FinishReason == "model_length":
+		reply.Stop, reply.ContextFull = StopLimit, choice.FinishReason == "model_length"
+	case choice.FinishReason == "abort": // from vLLM
+		return Reply{}, errors.New("the reply broke off: abort")
+	case wire.Grammar != "" && strings.TrimSpace(reply.Text) == "" && choice.Message.Reasoning != "":
+		return reply, errOnlyReasoning
 	}
 	return reply, nil
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,8 +14,8 @@ type Server string
 
 // The kinds of server.
 const (
-	// ServerAuto is ServerOpenAI at OpenAI's address. Elsewhere it sends GBNF as both
-	// llama-server and vLLM take it, for each ignores the other's field.
+	// ServerAuto is ServerOpenAI at OpenAI's address. Elsewhere it sends GBNF as both llama-server
+	// and vLLM take it, for each ignores the other's field, until an answer shows which server it is.
 	ServerAuto   Server = ""
 	ServerOpenAI Server = "openai"       // Lark, as the format of a custom tool
 	ServerLlama  Server = "llama-server" // GBNF in "grammar"
@@ -55,6 +56,11 @@ type grammarFields struct {
 	StructuredOutputs structuredOutputs `json:"structured_outputs,omitzero"`
 	Tools             []customTool      `json:"tools,omitempty"`
 	ToolChoice        customTool        `json:"tool_choice,omitzero"`
+	Template          templateArguments `json:"chat_template_kwargs,omitzero"`
+}
+
+type templateArguments struct {
+	EnableThinking *bool `json:"enable_thinking"`
 }
 
 type structuredOutputs struct {
@@ -81,8 +87,9 @@ type toolGrammar struct {
 }
 
 func (s Server) pass(grammar Grammar) (fields grammarFields) {
-	if s == ServerAuto || s == ServerLlama {
-		fields.Grammar = grammar.GBNF
+	if (s == ServerAuto || s == ServerLlama) && grammar.GBNF != "" {
+		// llama-server holds a model to the grammar from its first token, and takes all for reasoning if the template opened that.
+		fields.Grammar, fields.Template.EnableThinking = grammar.GBNF, new(false)
 	}
 	if s == ServerAuto || s == ServerVLLM {
 		fields.StructuredOutputs.Grammar = grammar.GBNF
@@ -102,17 +109,41 @@ func (f grammarFields) constrains() bool {
 	return f.Grammar != "" || f.StructuredOutputs.Grammar != "" || f.Tools != nil
 }
 
+// complaint returns, in lower case, what the server has against a request's members, or "" for any other error.
+func complaint(err error) string {
+	refusal, ok := errors.AsType[*StatusError](err)
+	if !ok || (refusal.Status != http.StatusBadRequest && refusal.Status != http.StatusUnprocessableEntity) {
+		return ""
+	}
+	return strings.ToLower(refusal.Message)
+}
+
 // refusesGrammars reports whether err says that the server or the model knows no
 // grammars at all. A complaint about one grammar's content is not that.
 func refusesGrammars(err error) bool {
-	refusal, ok := errors.AsType[*StatusError](err)
-	if !ok || (refusal.Status != http.StatusBadRequest && refusal.Status != http.StatusUnprocessableEntity) {
-		return false
-	}
-	message := strings.ToLower(refusal.Message)
+	message := complaint(err)
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(message, word) })
 	}
-	return mentions("grammar", "structured_outputs", "custom") && !mentions("pars", "compil", "syntax") &&
+	return mentions("grammar", "structured_outputs", "custom", "chat_template") && !mentions("pars", "compil", "syntax") &&
 		mentions("unknown", "unrecognized", "unsupported", "not supported", "not support", "not permitted", "invalid value")
+}
+
+// serverSigns are the members of an answer that only one kind of server writes.
+type serverSigns struct {
+	Timings        json.RawMessage `json:"timings"`
+	PromptLogprobs json.RawMessage `json:"prompt_logprobs"`
+	Fingerprint    looseText       `json:"system_fingerprint"`
+}
+
+func (s serverSigns) server() Server {
+	switch {
+	case s.Fingerprint == "fp_ollama":
+		return ServerPlain
+	case s.Timings != nil:
+		return ServerLlama
+	case s.PromptLogprobs != nil:
+		return ServerVLLM
+	}
+	return ServerAuto
 }

@@ -17,6 +17,7 @@ func TestRequests(t *testing.T) {
 	}
 	const chat = `{"model":"m","temperature":0,"seed":7,"messages":[{"role":"system","content":"rules"},
 		{"role":"user","content":"東京?"},{"role":"assistant","content":"[empty]"},{"role":"user","content":"again"}],`
+	const noThinking = `"chat_template_kwargs":{"enable_thinking":false}}`
 	const chatPath = "/v1/chat/completions"
 	bearer := map[string]string{"Authorization": "Bearer " + secret}
 	for _, c := range []struct {
@@ -34,8 +35,8 @@ func TestRequests(t *testing.T) {
 		{"gemini:m", "", model.NoGrammar, "/v1beta/models/m:generateContent", map[string]string{"x-goog-api-key": secret},
 			`{"systemInstruction":{"parts":[{"text":"rules"}]},"generationConfig":{"maxOutputTokens":50,"temperature":0,"seed":7},"contents":[
 			{"role":"user","parts":[{"text":"東京?"}]},{"role":"model","parts":[{"text":"[empty]"}]},{"role":"user","parts":[{"text":"again"}]}]}`},
-		{"openai:m", model.ServerAuto, model.GBNF, chatPath, bearer, chat + `"max_tokens":50,"grammar":"G","structured_outputs":{"grammar":"G"}}`},
-		{"openai:m", model.ServerLlama, model.GBNF, chatPath, bearer, chat + `"max_tokens":50,"grammar":"G"}`},
+		{"openai:m", model.ServerAuto, model.GBNF, chatPath, bearer, chat + `"max_tokens":50,"grammar":"G","structured_outputs":{"grammar":"G"},` + noThinking},
+		{"openai:m", model.ServerLlama, model.GBNF, chatPath, bearer, chat + `"max_tokens":50,"grammar":"G",` + noThinking},
 		{"openai:m", model.ServerVLLM, model.GBNF, chatPath, bearer, chat + `"max_tokens":50,"structured_outputs":{"grammar":"G"}}`},
 		{"openai:m", model.ServerPlain, model.NoGrammar, chatPath, bearer, chat + `"max_tokens":50}`},
 		{"openai:m", model.ServerOpenAI, model.Lark, chatPath, bearer, chat + `"max_completion_tokens":50,

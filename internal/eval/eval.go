@@ -2,6 +2,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -79,6 +80,8 @@ type Run struct {
 
 // Do asks the questions in order. Those under a grammar stay unanswered if the model takes none.
 func (r Run) Do(ctx context.Context) (*Result, error) {
+	asked := r.MaxTokens // zero leaves it to the model
+	r.MaxTokens = cmp.Or(asked, model.MaxTokens(r.Answerer))
 	result, err := r.resume()
 	if err != nil {
 		return nil, err
@@ -93,7 +96,7 @@ func (r Run) Do(ctx context.Context) (*Result, error) {
 		}
 		reply, err := r.Answerer.Generate(ctx, model.Request{
 			System: q.system, Turns: []model.Turn{{Role: model.User, Text: q.text}},
-			MaxTokens: r.MaxTokens, Temperature: r.Temperature, Grammar: q.grammar,
+			MaxTokens: asked, Temperature: r.Temperature, Grammar: q.grammar,
 		})
 		if err != nil {
 			return nil, r.stopped(q, err)

@@ -2,6 +2,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -25,7 +26,7 @@ const (
 type Reply struct {
 	Text   string
 	Finish string // OpenAI's finish_reason; if empty, "stop"
-	Status int    // if set, the call fails with it, and the error quotes the key that was sent
+	Status int    // if set, the call fails with it, and the error is Text, or else quotes the key that was sent
 	Header http.Header
 	Hang   bool // no answer comes
 }
@@ -99,7 +100,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 	case reply.Status != 0:
 		w.WriteHeader(reply.Status)
-		_, _ = fmt.Fprintf(w, `{"error":{"message":%q}}`, "not for "+r.Header.Get("Authorization"))
+		_, _ = fmt.Fprintf(w, `{"error":{"message":%q}}`, cmp.Or(reply.Text, "not for "+r.Header.Get("Authorization")))
 	default:
 		text, _ := json.Marshal(reply.Text) // a string always encodes
 		finish := `"stop"`
