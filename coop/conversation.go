@@ -175,7 +175,7 @@ func sooner(a, b time.Time) time.Time {
 // besides returns a message from the agent that answers nothing, in the :conv of m.
 func besides(m *ast.Message, act ast.Act, to ast.Name, body ...ast.Term) *ast.Message {
 	other := m.Reply(act, "", body...)
-	other.To, other.ReplyTo = to, ""
+	other.From, other.To, other.ReplyTo = "", to, ""
 	return other
 }
 
