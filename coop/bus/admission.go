@@ -81,7 +81,7 @@ func (s *convState) judge(c candidate) (Receipt, *validate.Trial, error) {
 			reasons = append(reasons, finding)
 		}
 	}
-	reasons = slices.Concat(reasons, s.checkRetract(c.message), s.checkSkew(c.message))
+	reasons = slices.Concat(reasons, s.checkRetract(c.message), s.checkSkew(c.message), s.checkUndated(c.message))
 	if len(reasons) > 0 {
 		return Receipt{}, nil, &Refusal{Findings: reasons}
 	}
@@ -127,6 +127,22 @@ func (s *convState) checkSkew(m *ast.Message) diag.List {
 			ast.Time(at), s.opts.Skew.Seconds(), ast.Time(now.UTC().Truncate(time.Second))),
 		Help: "take :at from a clock, or leave it out",
 	}}
+}
+
+// checkUndated judges an answer without :at as if it had the clock's, or
+// leaving that out would beat any deadline.
+func (s *convState) checkUndated(m *ast.Message) diag.List {
+	if _, dated := m.SentAt(); dated || s.opts.Skew <= 0 || (m.Act != ast.Done && m.Act != ast.Acc) {
+		return nil
+	}
+	var reasons diag.List
+	for _, finding := range s.log.Try(m.With(ast.KeyAt, ast.Time(s.opts.Now().UTC().Truncate(time.Millisecond)))).Findings {
+		if finding.Code == validate.LateDone || finding.Code == validate.PropExpired {
+			finding.Level = diag.Error
+			reasons = append(reasons, finding)
+		}
+	}
+	return reasons
 }
 
 // admit notes that a message which passed judge is stored at mark.

@@ -46,7 +46,7 @@ type Bus interface {
 	// messages that name sent or that are addressed to it or to everyone; with
 	// an empty name, all messages. It starts after the event with the given
 	// Seq, which is 0 for a full replay, yields one CaughtUp event when the
-	// past is told, and goes on until ctx ends. It keeps nothing in memory.
+	// past is told, and goes on until ctx ends. Its memory is bounded.
 	Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[Event, error]
 
 	// Stat describes conv. An unknown conversation has length 0.
@@ -144,10 +144,10 @@ type ConvInfo struct {
 // An Entry is a message at its place in a conversation.
 type Entry struct {
 	Conv    Conv
-	Epoch   uint64 // as in [ConvInfo]
-	N       int    // the position, from 1
-	Text    string // the canonical text
-	Message *ast.Message
+	Epoch   uint64       // as in [ConvInfo]
+	N       int          // the position, from 1
+	Text    string       // the canonical text
+	Message *ast.Message // its terms must not be altered, as other readers may share them
 }
 
 // An EventKind says what an [Event] reports.

@@ -20,9 +20,10 @@ const (
 
 // A convSlot is a conversation's state and the turn to use it.
 type convSlot struct {
-	conv  Conv
-	turn  chan struct{}
-	state *convState // guarded by turn
+	conv   Conv
+	turn   chan struct{}
+	state  *convState // guarded by turn
+	streak streak     // likewise
 
 	// Guarded by the cache's lock.
 	users  int

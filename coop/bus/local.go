@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/internal/fanout"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/sign"
 )
@@ -23,6 +26,7 @@ type Options struct {
 	Keys sign.Keys
 
 	// Skew, if not 0, is how far a message's :at may be from the clock.
+	// A done or an acc without :at is then held to its deadline by the clock.
 	Skew time.Duration
 
 	// Now is the clock; by default time.Now.
@@ -35,13 +39,22 @@ func New(store Store, opts Options) Bus {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	return &localBus{store: store, opts: opts, cache: newConvCache(cacheBudget, opts.Now)}
+	b := &localBus{
+		store: store, opts: opts, cache: newConvCache(cacheBudget, opts.Now),
+		reads: sharedReads{chunks: map[span]*chunk{}, large: map[uint64]weak.Pointer[largeRecord]{}},
+	}
+	b.activity.Store(new(activity))
+	return b
 }
 
 type localBus struct {
 	store Store
 	opts  Options
 	cache *convCache
+
+	reads    sharedReads
+	feed     fanout.Set[*activity, sharedRecord] // of all changes, while an inbox waits
+	activity atomic.Pointer[activity]
 }
 
 // conflictPause spaces out attempts while another's write is on its way.
@@ -74,41 +87,52 @@ func (b *localBus) send(ctx context.Context, conv Conv, m *ast.Message, seen *Co
 	if slot.state == nil {
 		slot.state = newConvState(b.opts)
 	}
-	for {
+	b.giveWay(ctx, slot)
+	race := contention{store: b.store, conv: conv}
+	defer race.end()
+	for current := false; ; {
 		receipt, trial, refusal := slot.state.judge(candidate)
 		if last := slot.state.last; seen != nil && (last.N != seen.Len || last.Epoch != seen.Epoch) && (trial != nil || refusal != nil) {
 			receipt, trial, refusal = Receipt{}, nil, ErrConflict
 		}
+		if trial == nil && current {
+			return receipt, refusal
+		}
+		before := slot.state.last
 		if trial != nil {
-			mark, err := b.store.Append(ctx, conv, slot.state.last, candidate.text)
+			mark, err := b.store.Append(ctx, conv, before, candidate.text)
 			if err == nil {
 				slot.state.admit(candidate, trial, mark)
+				slot.streak.wins++
 				return receipt, nil
 			}
 			if !errors.Is(err, ErrConflict) {
 				return Receipt{}, err
 			}
 		}
-		changed, err := b.catchUp(ctx, slot)
-		switch {
+		current, err = b.catchUp(ctx, slot)
+		switch unchanged := slot.state.last == before; {
 		case err != nil:
-			return Receipt{}, err
-		case changed: // judge again
-		case trial == nil:
+		case unchanged && current && trial == nil:
 			return receipt, refusal
-		default:
-			if err := wake.Sleep(ctx, conflictPause); err != nil {
-				return Receipt{}, err
-			}
+		case unchanged:
+			err = wake.Sleep(ctx, conflictPause)
+		}
+		if err == nil {
+			err = race.lose(ctx)
+		}
+		if err != nil {
+			return Receipt{}, err
 		}
 	}
 }
 
-// catchUp replays what the store has and the slot's state has not seen.
-func (b *localBus) catchUp(ctx context.Context, slot *convSlot) (changed bool, err error) {
+// catchUp replays what the store has and the slot's state has not seen. It
+// reports whether the state then holds all that was stored before the call.
+func (b *localBus) catchUp(ctx context.Context, slot *convSlot) (current bool, err error) {
 	last, err := b.store.Last(ctx, slot.conv)
 	if err != nil || last == slot.state.last {
-		return false, err
+		return err == nil, err
 	}
 	if last.Epoch != slot.state.last.Epoch || last.N <= slot.state.last.N {
 		slot.state = newConvState(b.opts)
@@ -116,7 +140,7 @@ func (b *localBus) catchUp(ctx context.Context, slot *convSlot) (changed bool, e
 	}
 	for record, err := range b.store.Read(ctx, slot.conv, slot.state.last.N, last) {
 		if errors.Is(err, ErrDeleted) {
-			break // the next look at the store shows the new epoch
+			return false, nil // the next look at the store shows the new epoch
 		}
 		if err == nil {
 			err = slot.state.replay(record)
@@ -156,7 +180,8 @@ func (b *localBus) Delete(ctx context.Context, conv Conv) error {
 	if last.N == 0 {
 		return fmt.Errorf("conversation %q: %w", conv, ErrNotFound)
 	}
-	named := blobSet{}
+	named, race := blobSet{}, contention{store: b.store, conv: conv}
+	defer race.end()
 	for epoch, read := last.Epoch, 0; last.Epoch == epoch; {
 		err := named.addFrom(b.store.Read(ctx, conv, read, last))
 		if err == nil {
@@ -165,6 +190,9 @@ func (b *localBus) Delete(ctx context.Context, conv Conv) error {
 			}
 		}
 		if !errors.Is(err, ErrConflict) && !errors.Is(err, ErrDeleted) {
+			return err
+		}
+		if err := race.lose(ctx); err != nil {
 			return err
 		}
 		if last, err = b.store.Last(ctx, conv); err != nil {

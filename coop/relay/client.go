@@ -57,7 +57,11 @@ type Client struct {
 	web   *http.Client
 }
 
-var _ bus.Bus = (*Client)(nil)
+var _ interface {
+	bus.Bus
+	bus.ConditionalSender
+	bus.HoldReporter
+} = (*Client)(nil)
 
 // Dial returns a client of the relay at address, once that has answered and
 // taken the token.
@@ -194,7 +198,11 @@ func (c *Client) failure(response *http.Response) error {
 		return &remoteError{text, bus.ErrTooLarge}
 	case status == http.StatusGone:
 		return bus.ErrDeleted
-	case status == http.StatusNotFound && len(body.Errors) > 0 && text != noSuchEndpoint:
+	case status == http.StatusConflict:
+		return bus.ErrConflict
+	case status == http.StatusNotImplemented, text == noSuchEndpoint:
+		return &remoteError{c.where + ": " + text, errors.ErrUnsupported}
+	case status == http.StatusNotFound && len(body.Errors) > 0:
 		return &remoteError{text, bus.ErrNotFound}
 	}
 	return fmt.Errorf("%s: %s", c.where, text)

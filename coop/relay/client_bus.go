@@ -39,6 +39,19 @@ func (c *Client) Send(ctx context.Context, conv bus.Conv, m *ast.Message) (bus.R
 	if err != nil {
 		return bus.Receipt{}, err
 	}
+	return c.send(ctx, path, m)
+}
+
+// SendAfter implements [bus.ConditionalSender]. At a relay that cannot, the error wraps [errors.ErrUnsupported].
+func (c *Client) SendAfter(ctx context.Context, seen bus.ConvInfo, m *ast.Message) (bus.Receipt, error) {
+	path, err := convPath("/conversations/", seen.Conv)
+	if err != nil {
+		return bus.Receipt{}, err
+	}
+	return c.send(ctx, fmt.Sprintf("%s/after/%d?epoch=%d", path, seen.Len, seen.Epoch), m)
+}
+
+func (c *Client) send(ctx context.Context, path string, m *ast.Message) (bus.Receipt, error) {
 	text, err := codec.Text(m.Form())
 	if faults, ok := errors.AsType[diag.List](err); ok {
 		return bus.Receipt{}, &bus.Refusal{Findings: faults}

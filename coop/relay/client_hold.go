@@ -20,13 +20,13 @@ const releaseTimeout = 3 * time.Second
 
 // Hold implements [bus.Bus]. The name is lost with the connection to the relay.
 func (c *Client) Hold(ctx context.Context, name ast.Name) (context.Context, func(), error) {
-	var line *holdLine
+	var hold *holdRequest
 	err := c.retry(ctx, endlessPatience, func() error {
-		line = newHoldLine(ctx)
-		defer context.AfterFunc(ctx, line.hangUp)()
-		err := line.acquire(c, name)
+		hold = newHoldRequest(ctx)
+		defer context.AfterFunc(ctx, hold.cancel)()
+		err := hold.acquire(c, name)
 		if err != nil {
-			line.hangUp()
+			hold.cancel()
 		}
 		return err
 	})
@@ -35,70 +35,76 @@ func (c *Client) Hold(ctx context.Context, name ast.Name) (context.Context, func
 	}
 	held, end := context.WithCancelCause(ctx)
 	go func() {
-		for line.read() == lineHeld {
+		for hold.read() == lineHeld {
 		}
 		end(bus.ErrLeaseLost)
-		line.hangUp()
+		hold.cancel()
 	}()
 	return held, sync.OnceFunc(func() {
 		end(nil)
-		_ = line.beats.Close()
-		_ = wake.Sleep(line.open, releaseTimeout)
-		line.hangUp()
+		_ = hold.beats.Close()
+		_ = wake.Sleep(hold.open, releaseTimeout)
+		hold.cancel()
 	}), nil
 }
 
-// A holdLine is the open request by which a name is held.
-type holdLine struct {
+// Held implements [bus.HoldReporter]. At a relay that cannot tell, the error wraps [errors.ErrUnsupported].
+func (c *Client) Held(ctx context.Context, name ast.Name) (bool, error) {
+	body, err := get[heldBody](ctx, c, c.opts.Patience, "/names/"+url.PathEscape(string(name)))
+	return body.Held, err
+}
+
+// A holdRequest is the open request by which a name is held.
+type holdRequest struct {
 	open     context.Context
-	hangUp   func()
+	cancel   func()
 	body     *io.PipeReader
 	beats    *io.PipeWriter
 	lines    *bufio.Scanner
 	watchdog *time.Timer
 }
 
-func newHoldLine(ctx context.Context) *holdLine {
-	open, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	line := &holdLine{open: open, hangUp: hangUp, watchdog: time.AfterFunc(holdClientSilence, hangUp)}
-	line.body, line.beats = io.Pipe()
+func newHoldRequest(ctx context.Context) *holdRequest {
+	open, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	hold := &holdRequest{open: open, cancel: cancel, watchdog: time.AfterFunc(holdClientSilence, cancel)}
+	hold.body, hold.beats = io.Pipe()
 	context.AfterFunc(open, func() {
-		line.watchdog.Stop()
-		_ = line.body.Close()
+		hold.watchdog.Stop()
+		_ = hold.body.Close()
 	})
 	go func() {
 		for wake.Sleep(open, holdBeat) == nil {
-			if _, err := line.beats.Write([]byte{'\n'}); err != nil {
+			if _, err := hold.beats.Write([]byte{'\n'}); err != nil {
 				return
 			}
 		}
 	}()
-	return line
+	return hold
 }
 
-func (l *holdLine) acquire(c *Client, name ast.Name) error {
-	answer, err := c.request(l.open, http.MethodPost, "/names/"+url.PathEscape(string(name)), l.body)
+func (h *holdRequest) acquire(c *Client, name ast.Name) error {
+	answer, err := c.request(h.open, http.MethodPost, "/names/"+url.PathEscape(string(name)), h.body)
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(l.open, func() { _ = answer.Close() })
-	l.lines = bufio.NewScanner(answer)
+	context.AfterFunc(h.open, func() { _ = answer.Close() })
+	h.lines = bufio.NewScanner(answer)
 	for {
-		switch l.read() {
+		switch h.read() {
 		case lineHeld:
 			return nil
 		case lineWaiting:
 		default:
-			return outage{errors.New("it hung up")}
+			return outage{errors.New("it closed the connection")}
 		}
 	}
 }
 
-// read returns the relay's next line, or "" if the line is dead.
-func (l *holdLine) read() string {
-	if !l.lines.Scan() {
+// read returns the relay's next line, or "" if the request has ended.
+func (h *holdRequest) read() string {
+	if !h.lines.Scan() {
 		return ""
 	}
-	l.watchdog.Reset(holdClientSilence)
-	return l.lines.Text()
+	h.watchdog.Reset(holdClientSilence)
+	return h.lines.Text()
 }

@@ -89,6 +89,10 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, bus.ErrDeleted):
 		return http.StatusGone
+	case errors.Is(err, bus.ErrConflict):
+		return http.StatusConflict
+	case errors.Is(err, errors.ErrUnsupported):
+		return http.StatusNotImplemented
 	}
 	return http.StatusInternalServerError
 }

@@ -2,13 +2,28 @@ package relay
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/bus"
 )
+
+func (s *server) getHeld(w http.ResponseWriter, r *http.Request) error {
+	reporter, ok := s.bus.(bus.HoldReporter)
+	if !ok {
+		return fmt.Errorf("telling who holds a name: %w", errors.ErrUnsupported)
+	}
+	held, err := reporter.Held(r.Context(), ast.Name(r.PathValue("name")))
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, heldBody{held})
+}
 
 // holdName keeps a name for as long as the request's body keeps coming.
 func (s *server) holdName(w http.ResponseWriter, r *http.Request) error {

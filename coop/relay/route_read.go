@@ -1,9 +1,8 @@
 package relay
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/internal/fanout"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -66,7 +66,7 @@ func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := pageWriter{w: w}
+	page := pageWriter{w: w, list: "messages"}
 	end := pageEnd{Next: info.Len}
 	if p.limit > 0 {
 		end.Conversation = (*convBody)(&info)
@@ -81,7 +81,7 @@ func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
 		if !p.wants(entry.Message) {
 			continue
 		}
-		if err := page.add(entry); err != nil {
+		if err := page.add(messageBody{N: entry.N}, entry.Text); err != nil {
 			return err
 		}
 		if p.limit > 0 && (page.count >= p.limit || page.size >= pageBytes) {
@@ -101,58 +101,45 @@ func (s *server) awaitMessage(r *http.Request, p poll) error {
 	}
 	ctx, cancel := s.waiting(r, p.wait)
 	defer cancel()
-	if p.epoch != "" {
-		// A fault shows again when the page is read.
-		if info, err := s.bus.Stat(ctx, convOf(r)); err == nil && strconv.FormatUint(info.Epoch, 10) != p.epoch {
+	info, err := s.bus.Stat(ctx, convOf(r))
+	if err == nil && (p.epoch == "" || strconv.FormatUint(info.Epoch, 10) == p.epoch) {
+		err = s.awaitIn(ctx, info, p)
+	}
+	if ctx.Err() != nil || errors.Is(err, bus.ErrDeleted) {
+		return nil
+	}
+	return err
+}
+
+// awaitIn shares one reader among the polls of a conversation, so a message costs nothing for those that it is not for.
+func (s *server) awaitIn(ctx context.Context, info bus.ConvInfo, p poll) error {
+	follow := func(ctx context.Context, after uint64, publish func(fanout.Item[struct{}])) error {
+		for entry, err := range s.bus.Follow(ctx, info.Conv, int(after)) {
+			if err != nil {
+				return err
+			}
+			publish(fanout.Item[struct{}]{Pos: uint64(entry.N), For: [2]ast.Name{entry.Message.To}})
+		}
+		return bus.ErrDeleted
+	}
+	sub := s.polls.Subscribe(ctx, bus.ConvInfo{Conv: info.Conv, Epoch: info.Epoch}, p.agent, uint64(info.Len), follow)
+	defer sub.Close()
+	if p.after < sub.From {
+		for entry, err := range s.bus.Read(ctx, info.Conv, int(p.after)) {
+			if err != nil || p.wants(entry.Message) {
+				return err
+			}
+		}
+	}
+	for {
+		item, err := sub.Next(ctx)
+		if errors.Is(err, fanout.ErrBehind) {
 			return nil
 		}
-	}
-	for entry, err := range s.bus.Follow(ctx, convOf(r), int(p.after)) {
-		if err != nil && ctx.Err() == nil && !errors.Is(err, bus.ErrDeleted) {
+		if err != nil || item.Pos > p.after {
 			return err
 		}
-		if err != nil || p.wants(entry.Message) {
-			break
-		}
 	}
-	return nil
-}
-
-// A pageWriter writes {"messages":[…],…} a message at a time.
-type pageWriter struct {
-	w           http.ResponseWriter
-	count, size int
-}
-
-func (p *pageWriter) add(entry bus.Entry) error {
-	lead := ","
-	if p.count == 0 {
-		lead = `{"messages":[`
-	}
-	p.count, p.size = p.count+1, p.size+len(entry.Text)
-	var item bytes.Buffer
-	if err := newEncoder(&item).Encode(messageBody{entry.N, entry.Text}); err != nil {
-		return err
-	}
-	return p.write(lead, bytes.TrimSpace(item.Bytes()))
-}
-
-func (p *pageWriter) finish(end pageEnd) error {
-	lead := "],"
-	if p.count == 0 {
-		lead = `{"messages":[],`
-	}
-	var members bytes.Buffer
-	if err := newEncoder(&members).Encode(end); err != nil {
-		return err
-	}
-	return p.write(lead, bytes.TrimPrefix(members.Bytes(), []byte("{")))
-}
-
-func (p *pageWriter) write(lead string, data []byte) error {
-	p.w.Header().Set("Content-Type", "application/json")
-	_, err := fmt.Fprintf(p.w, "%s%s", lead, data)
-	return err
 }
 
 const plainText = "text/plain; charset=utf-8"
@@ -163,7 +150,12 @@ func (s *server) getTranscript(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		if _, err := io.WriteString(w, entry.Text+"\n"); err != nil {
+		for piece := range pieces(entry.Text) {
+			if _, err := io.WriteString(w, piece); err != nil {
+				return err
+			}
+		}
+		if _, err := io.WriteString(w, "\n"); err != nil {
 			return err
 		}
 	}
@@ -203,46 +195,64 @@ func (s *server) getInbox(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.inboxPage(r, p)
-	if err == nil && len(page.Events) == 0 && p.wait > 0 {
-		p.after = page.Next
-		if err = s.awaitEvent(r, p); err == nil {
-			page, err = s.inboxPage(r, p)
+	page := inboxPage{pageWriter: pageWriter{w: w, list: "events"}, poll: p, end: inboxEnd{Next: p.after}}
+	err = page.fill(r.Context(), s.bus)
+	if err == nil && page.count == 0 && p.wait > 0 {
+		var event bus.Event
+		if event, err = s.awaitEvent(r, p, page.end.Next); err == nil && event.Kind != 0 {
+			err = page.addEvent(event)
+		}
+		if err == nil && !page.isFull() {
+			err = page.fill(r.Context(), s.bus)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, page)
+	return page.finish(page.end)
 }
 
-func (s *server) inboxPage(r *http.Request, p poll) (inboxBody, error) {
-	page, size := inboxBody{Events: []eventBody{}}, 0
-	for event, err := range s.bus.Inbox(r.Context(), p.agent, p.after) {
-		if err != nil {
-			return page, err
-		}
-		if page.Next, page.CaughtUp = event.Seq, event.Kind == bus.CaughtUp; page.CaughtUp {
-			break
-		}
-		page.Events = append(page.Events, eventBody{event.Seq, event.Conv, event.Epoch, event.N, event.Text, event.Kind == bus.Deleted})
-		if size += len(event.Text); size >= pageBytes || len(page.Events) >= pageMessages || len(page.Events) == p.limit {
-			break
-		}
+type inboxPage struct {
+	pageWriter
+	poll
+	end inboxEnd
+}
+
+func (p *inboxPage) isFull() bool {
+	return p.size >= pageBytes || p.count >= pageMessages || (p.limit > 0 && p.count >= p.limit)
+}
+
+func (p *inboxPage) addEvent(event bus.Event) error {
+	if p.end = (inboxEnd{event.Seq, event.Kind == bus.CaughtUp}); p.end.CaughtUp {
+		return nil
 	}
-	return page, nil
+	return p.add(eventBody{Seq: event.Seq, Conv: event.Conv, Epoch: event.Epoch, N: event.N, Deleted: event.Kind == bus.Deleted}, event.Text)
 }
 
-func (s *server) awaitEvent(r *http.Request, p poll) error {
-	ctx, cancel := s.waiting(r, p.wait)
-	defer cancel()
-	for event, err := range s.bus.Inbox(ctx, p.agent, p.after) {
-		if err != nil && ctx.Err() == nil {
-			return err
+// fill adds the events that are there now.
+func (p *inboxPage) fill(ctx context.Context, from bus.Bus) error {
+	for event, err := range from.Inbox(ctx, p.agent, p.end.Next) {
+		if err == nil {
+			err = p.addEvent(event)
 		}
-		if event.Kind != bus.CaughtUp {
-			break
+		if err != nil || p.end.CaughtUp || p.isFull() {
+			return err
 		}
 	}
 	return nil
+}
+
+// awaitEvent returns the zero event if the wait is over first.
+func (s *server) awaitEvent(r *http.Request, p poll, after uint64) (bus.Event, error) {
+	ctx, cancel := s.waiting(r, p.wait)
+	defer cancel()
+	for event, err := range s.bus.Inbox(ctx, p.agent, after) {
+		if err != nil && ctx.Err() != nil {
+			break
+		}
+		if event.Kind != bus.CaughtUp {
+			return event, err
+		}
+	}
+	return bus.Event{}, nil
 }

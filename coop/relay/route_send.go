@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"strconv"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -32,13 +33,30 @@ func (s *server) postMessage(w http.ResponseWriter, r *http.Request) (err error)
 	if err != nil {
 		return err
 	}
-	receipt, err := s.bus.Send(r.Context(), convOf(r), m)
+	receipt, err := s.send(r, m)
 	if err != nil {
 		return err
 	}
 	answer := receiptBody{N: receipt.N}
 	answer.Warnings, answer.Findings = describe(r, append(warnings, receipt.Warnings...))
 	return writeJSON(w, http.StatusOK, answer)
+}
+
+// send stores m, on the condition that r's path may set.
+func (s *server) send(r *http.Request, m *ast.Message) (bus.Receipt, error) {
+	if r.PathValue("n") == "" {
+		return s.bus.Send(r.Context(), convOf(r), m)
+	}
+	n, nErr := strconv.ParseUint(r.PathValue("n"), 10, strconv.IntSize-1)
+	epoch, epochErr := strconv.ParseUint(r.URL.Query().Get("epoch"), 10, 64)
+	sender, ok := s.bus.(bus.ConditionalSender)
+	switch {
+	case nErr != nil || epochErr != nil:
+		return bus.Receipt{}, statusErrorf(http.StatusBadRequest, "write /after/N?epoch=E, with the conversation's length and epoch as whole numbers from 0")
+	case !ok:
+		return bus.Receipt{}, fmt.Errorf("a conditional send: %w", errors.ErrUnsupported)
+	}
+	return sender.SendAfter(r.Context(), bus.ConvInfo{Conv: convOf(r), Len: int(n), Epoch: epoch}, m)
 }
 
 // readBody returns a posted message's bytes. A large one takes a turn, which

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/internal/fanout"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -52,6 +53,7 @@ type server struct {
 	metrics    *metrics
 	conns      connCount
 	largeTurns chan struct{}
+	polls      fanout.Set[bus.ConvInfo, struct{}] // by name and epoch
 }
 
 // A handler answers a request, or returns an error for [server.fail] to report.
@@ -68,13 +70,15 @@ func (s *server) routes() map[string]handler {
 		"GET /c/{conv}/view":         s.getView,
 		"GET /c/{conv}/view/updates": s.getViewUpdates,
 
-		"GET /conversations":           s.listConversations,
-		"GET /conversations/{conv}":    s.statConversation,
-		"DELETE /conversations/{conv}": s.deleteConversation,
-		"GET /inbox":                   s.getInbox,
-		"PUT /blobs/{hash}":            s.putBlob,
-		"GET /blobs/{hash}":            s.getBlob,
-		"POST /names/{name}":           s.holdName,
+		"GET /conversations":                   s.listConversations,
+		"GET /conversations/{conv}":            s.statConversation,
+		"DELETE /conversations/{conv}":         s.deleteConversation,
+		"POST /conversations/{conv}/after/{n}": s.postMessage,
+		"GET /names/{name}":                    s.getHeld,
+		"GET /inbox":                           s.getInbox,
+		"PUT /blobs/{hash}":                    s.putBlob,
+		"GET /blobs/{hash}":                    s.getBlob,
+		"POST /names/{name}":                   s.holdName,
 
 		"GET /health":  s.getHealth,
 		"GET /healthz": s.getHealth,

@@ -51,7 +51,7 @@ type findingBody struct {
 
 type messageBody struct {
 	N    int    `json:"n"`
-	Text string `json:"text"`
+	Text string `json:"text,omitempty"`
 }
 
 // pageEnd is what follows "messages" in a page of a conversation.
@@ -73,9 +73,13 @@ type listBody struct {
 }
 
 type inboxBody struct {
-	Events   []eventBody `json:"events"`
-	Next     uint64      `json:"next"`
-	CaughtUp bool        `json:"caught_up"`
+	Events []eventBody `json:"events"`
+	inboxEnd
+}
+
+type inboxEnd struct {
+	Next     uint64 `json:"next"`
+	CaughtUp bool   `json:"caught_up"`
 }
 
 type eventBody struct {
@@ -85,6 +89,10 @@ type eventBody struct {
 	N       int      `json:"n,omitempty"`
 	Text    string   `json:"text,omitempty"`
 	Deleted bool     `json:"deleted,omitempty"`
+}
+
+type heldBody struct {
+	Held bool `json:"held"`
 }
 
 type blobBody struct {
