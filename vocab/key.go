@@ -1,0 +1,120 @@
+package vocab
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/vocab/internal/quantity"
+)
+
+// A Key stands for values in a Go map: two keys are the same if the values are
+// [Equal]. Its bytes may change between releases, so it is not for storing.
+type Key string
+
+const keySize = 128 // most keys are built on the stack
+
+// KeyOf returns the key of a run of terms.
+func KeyOf(terms ...ast.Term) Key {
+	dst := make([]byte, 0, keySize)
+	for _, t := range terms {
+		dst = appendKey(dst, t)
+	}
+	return Key(dst)
+}
+
+// FactKey returns the key under which the value of f is kept. It leaves out
+// :unit and, in a declared fact, an undeclared :at.
+func (v *Vocabulary) FactKey(f *ast.Form) Key {
+	return Key(appendFormKey(make([]byte, 0, keySize), v.identity(f)))
+}
+
+// identity returns f without the keys that do not make it another form.
+func (v *Vocabulary) identity(f *ast.Form) *ast.Form {
+	keys := f.Keys
+	if keys.Get(ast.KeyUnit) != nil {
+		keys = keys.Without(ast.KeyUnit)
+	}
+	if keys.Get(ast.KeyAt) != nil {
+		if w := v.fact(f.Head); w != nil && paramNamed(w.Keys, ast.KeyAt) == nil {
+			keys = keys.Without(ast.KeyAt)
+		}
+	}
+	if len(keys) == len(f.Keys) {
+		return f
+	}
+	return &ast.Form{Pos: f.Pos, Head: f.Head, Args: f.Args, Keys: keys}
+}
+
+func appendText(dst []byte, tag byte, text string) []byte {
+	return append(binary.AppendUvarint(append(dst, tag), uint64(len(text))), text...)
+}
+
+func appendKey(dst []byte, t ast.Term) []byte {
+	t = timeSpelt(t)
+	if text, ok := ast.AsText(t); ok {
+		return appendText(dst, '"', text)
+	}
+	if amount, ok := amountOf(t); ok {
+		return amount.AppendKey(append(dst, '0'))
+	}
+	switch t := t.(type) {
+	case *ast.Form:
+		return appendFormKey(dst, t)
+	case *ast.List:
+		dst = append(dst, '[')
+		for _, item := range t.Items {
+			dst = appendKey(dst, item)
+		}
+		return append(dst, ']')
+	case *ast.Map:
+		entries := make([][]byte, len(t.Entries))
+		for i, e := range t.Entries {
+			entries[i] = appendKey(appendKey(nil, e.Key), e.Value)
+		}
+		slices.SortFunc(entries, bytes.Compare)
+		return append(append(append(dst, '{'), bytes.Join(entries, nil)...), '}')
+	case *ast.Instant:
+		dst = binary.AppendVarint(append(dst, 'T'), t.Time.Unix())
+		return binary.AppendVarint(dst, int64(t.Time.Nanosecond()))
+	case *ast.Duration:
+		if months, seconds, ok := quantity.Span(t); ok {
+			return seconds.AppendKey(months.AppendKey(append(dst, 'P')))
+		}
+	}
+	if atom, ok := t.(ast.Atom); ok {
+		return appendText(dst, '\'', atom.String())
+	}
+	return append(dst, '?')
+}
+
+func appendFormKey(dst []byte, f *ast.Form) []byte {
+	dst = appendText(dst, '(', f.Head)
+	for _, arg := range f.Args {
+		dst = appendKey(dst, arg)
+	}
+	keys, byName := f.Keys, func(a, b ast.Field) int { return strings.Compare(a.Key, b.Key) }
+	if !slices.IsSortedFunc(keys, byName) {
+		keys = slices.Clone(keys)
+		slices.SortFunc(keys, byName)
+	}
+	for _, field := range keys {
+		dst = appendKey(appendText(dst, ':', field.Key), field.Value)
+	}
+	return append(dst, ')')
+}
+
+// entry returns m's value for a key, or nil. It is not clear if two spellings of the key have different values.
+func entry(m *ast.Map, key ast.Term) (value ast.Term, isClear bool) {
+	for _, e := range m.Entries {
+		if Equal(e.Key, key) {
+			if value != nil && !Equal(value, e.Value) {
+				return nil, false
+			}
+			value = e.Value
+		}
+	}
+	return value, true
+}

@@ -1,0 +1,149 @@
+package vocab
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/diag"
+)
+
+// A Trace says how values came about. Evaluations add to it.
+type Trace struct {
+	Facts     []Lookup // each form that was looked up, once
+	Reasons   []Reason // the conditions that settled the outcome
+	Exhausted bool     // an evaluation went past its 100,000 steps
+
+	seen map[Key]bool
+}
+
+// A Lookup is a form whose value was needed. If that is unknown, the fact is missing.
+type Lookup struct {
+	Form  *ast.Form // with its arguments evaluated
+	Key   Key
+	Value Value
+}
+
+// A Reason is a part of an expression with the values that it had.
+type Reason struct {
+	Expr ast.Term
+	Text string // such as "240EUR <= 180EUR is false"
+}
+
+// The methods that an evaluation calls unasked work on a nil Trace.
+
+func (t *Trace) mark() int {
+	if t == nil {
+		return 0
+	}
+	return len(t.Reasons)
+}
+
+// cut drops the reasons between two marks.
+func (t *Trace) cut(from, to int) {
+	if t != nil {
+		t.Reasons = slices.Delete(t.Reasons, from, to)
+	}
+}
+
+func (t *Trace) rewind(mark int) { t.cut(mark, t.mark()) }
+
+func (t *Trace) exhausted(mark int, expr ast.Term) {
+	if t != nil {
+		t.Exhausted = true
+		t.Reasons = append(t.Reasons[:mark], Reason{expr, fmt.Sprintf("it takes more than %d steps to evaluate", maxSteps)})
+	}
+}
+
+func (t *Trace) lookedUp(f ast.Form, key Key, value Value) {
+	if t.seen[key] {
+		return
+	}
+	if t.seen == nil {
+		t.seen = map[Key]bool{}
+	}
+	t.seen[key], t.Facts = true, append(t.Facts, Lookup{ValueOf(&f).Term().(*ast.Form), key, value})
+}
+
+// show returns a value for a reason, or else what was written for it.
+func (e *evaluation) show(o operand) string {
+	if !o.Known() {
+		return e.showExpression(o.written)
+	}
+	return brief(o.term)
+}
+
+// showExpression puts in the values of the variables that are atoms, but evaluates nothing.
+func (e *evaluation) showExpression(t ast.Term) string {
+	return brief(ast.Rewrite(t, func(t ast.Term) ast.Term {
+		if v, ok := t.(*ast.Var); ok {
+			value, isLocal := e.locals.Get(v.Name)
+			if !isLocal {
+				value, _ = e.Vars.Get(v.Name)
+			}
+			if is[ast.Atom](value.term) {
+				return value.term
+			}
+		}
+		return nil
+	}))
+}
+
+// brief is quote at a cost that does not grow with t.
+func brief(t ast.Term) string {
+	const mostParts = 200
+	if text, ok := t.(*ast.String); ok {
+		return quote(ast.Str(diag.Shorten(text.Value)))
+	}
+	parts := 0
+	ast.Walk(t, func(t ast.Term) bool {
+		switch t := t.(type) {
+		case *ast.List:
+			parts += len(t.Items)
+		case *ast.Map:
+			parts += len(t.Entries)
+		case *ast.Form:
+			parts += len(t.Args) + len(t.Keys)
+		case *ast.String:
+			parts += len(t.Value) / 64
+		}
+		return parts <= mostParts
+	})
+	if parts <= mostParts {
+		return quote(t)
+	}
+	switch t := t.(type) {
+	case *ast.List:
+		return fmt.Sprintf("a list of %d", len(t.Items))
+	case *ast.Form:
+		return "(" + diag.Shorten(t.Head) + " …)"
+	}
+	return "a large map"
+}
+
+// explainPair gives the reason of a test of two values, in place of those of its parts since the mark.
+func (e *evaluation) explainPair(mark int, f *ast.Form, a operand, op string, b operand, truth Truth) {
+	if e.Trace == nil || e.steps > maxSteps {
+		return
+	}
+	text := fmt.Sprintf("%s %s %s is %s", e.show(a), op, e.show(b), truth)
+	e.Trace.Reasons = append(e.Trace.Reasons[:mark], Reason{f, text})
+}
+
+func (e *evaluation) explainValue(t ast.Term, value Value) {
+	if e.Trace == nil || e.steps > maxSteps {
+		return
+	}
+	written, shown := brief(t), Unknown.String()
+	if !is[*ast.Var](t) {
+		written = e.showExpression(t)
+	}
+	if value.Known() {
+		shown = brief(value.term)
+	}
+	text := written + " is " + shown
+	if written == shown {
+		text = "it is " + shown
+	}
+	e.Trace.Reasons = append(e.Trace.Reasons, Reason{t, text})
+}
