@@ -19,7 +19,7 @@ const (
 
 func digit() expr { return in("09") }
 
-func (b *builder) idChar() expr { return b.token("id-char", is(oneOf(idChars))) }
+func (b *builder) idChar() expr { return b.part("id-char", is(oneOf(idChars))) }
 
 func (b *builder) id() expr {
 	return b.token("id", is(seq{in("09AZ__az"), star(b.idChar())}))
@@ -133,7 +133,7 @@ func (b *builder) duration() expr {
 
 // stringChar is a character of a string, or an escape that is no lone surrogate.
 func (b *builder) stringChar() expr {
-	return b.token("char", func() expr {
+	return b.part("char", func() expr {
 		hex := b.hexDigit()
 		unicode := alt{
 			seq{in("09ACEFacef"), times(hex, 3)},

@@ -2,7 +2,6 @@ package grammar
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -18,7 +17,7 @@ func (b *builder) content(act ast.Act, target validate.Entry) expr {
 		return seq{b.tell(target), lit(")")}
 	}
 	return b.rule(act.String()+"-content", func() expr {
-		fact, pattern := slot{depth: 1}, slot{depth: 1, variables: true}
+		fact, pattern := factSlot(), patternSlot()
 		var parts seq
 		switch act {
 		case ast.Ask, ast.Do, ast.Prop, ast.Sub:
@@ -26,7 +25,7 @@ func (b *builder) content(act ast.Act, target validate.Entry) expr {
 			if act == ast.Ask || act == ast.Sub {
 				at = pattern
 			}
-			parts = seq{spaced(b.form(at)), eitherOrder(opt(field(ast.KeyBy, b.instant())), opt(field(ast.KeyIf, b.form(fact))))}
+			parts = seq{spaced(b.form(at)), b.conditions()}
 		case ast.Ok:
 			parts = seq{opt(field(ast.KeyEta, b.duration()))}
 		case ast.Done:
@@ -34,7 +33,7 @@ func (b *builder) content(act ast.Act, target validate.Entry) expr {
 		case ast.Def:
 			parts = seq{spaced(b.name()), b.definition()}
 		case ast.Clar:
-			parts = seq{spaced(b.doubt())}
+			parts = seq{spaced(bracketed(b.doubt()))}
 		}
 		switch why := field(ast.KeyWhy, b.term(fact)); {
 		case act.Needs().Code:
@@ -46,12 +45,19 @@ func (b *builder) content(act ast.Act, target validate.Entry) expr {
 	})
 }
 
+// conditions are the keys of a request.
+func (b *builder) conditions() expr {
+	return b.rule("conditions", func() expr {
+		return eitherOrder(opt(field(ast.KeyBy, b.instant())), opt(field(ast.KeyIf, b.form(factSlot()))))
+	})
+}
+
 func eitherOrder(a, b expr) expr { return alt{seq{a, b}, seq{b, a}} }
 
 func (b *builder) result() expr {
-	task, err := codec.Text(ast.Sym(string(b.turn.Task)))
-	if err != nil {
-		return opt(spaced(b.term(slot{depth: 1})))
+	task := b.turn.Task
+	if !codec.ValidSymbol(task) {
+		return opt(spaced(b.term(factSlot())))
 	}
 	content, mime := field("content", b.str()), field("mime", b.str())
 	return seq{
@@ -63,13 +69,13 @@ func (b *builder) result() expr {
 func (b *builder) definition() expr {
 	typ := b.rule("type", is(alt{b.name(), seq{lit("(qty "), b.name(), lit(")")}, seq{lit("(list "), b.name(), lit(")")}}))
 	args := opt(field(ast.KeyArgs, listOf(alt{b.name(), seq{lit("("), b.name(), spaced(typ), lit(")")}})))
-	meaning := alt{field(ast.KeyGloss, b.nl()), field(ast.KeyURI, b.str())}
+	meaning := alt{field(ast.KeyGloss, bracketed(b.nl())), field(ast.KeyURI, b.str())}
 	return seq{eitherOrder(meaning, args), opt(field(ast.KeyRet, typ))}
 }
 
 func (b *builder) tell(target validate.Entry) expr {
-	fact := b.term(slot{depth: 1})
-	src, confidence := field(ast.KeySrc, fact), opt(spaced(b.confidence()))
+	fact := b.term(factSlot())
+	var src expr = b.rule("source", is(field(ast.KeySrc, fact)))
 	if target.Act != ast.Why {
 		src = opt(src)
 	}
@@ -81,27 +87,16 @@ func (b *builder) tell(target validate.Entry) expr {
 	case target.Act == ast.Ask:
 		body = lits("true", "false")
 	}
-	return seq{spaced(body), eitherOrder(src, confidence)}
+	return seq{spaced(body), eitherOrder(src, opt(spaced(b.confidence())))}
 }
 
-// bindings is a map that binds each of the variables: in any order if they are few, else sorted.
+// bindings is a map that binds each of the variables.
 func (b *builder) bindings(n int, variables []string, value expr) expr {
-	const mostInAnyOrder = 4
-	var entries func(left []string) expr
-	entries = func(left []string) expr {
-		if len(left) == 1 || len(left) > mostInAnyOrder {
-			var sorted seq
-			for _, name := range left {
-				sorted = append(sorted, lit(" "), lit("$"+name), spaced(value))
-			}
-			return sorted[1:]
+	return b.rule(fmt.Sprintf("bindings-%d", n), func() expr {
+		entries := make([]member, len(variables))
+		for i, name := range variables {
+			entries[i] = member{expr: seq{lit("$" + name), spaced(value)}}
 		}
-		var orders alt
-		for i := range left {
-			rest := slices.Concat(left[:i], left[i+1:])
-			orders = append(orders, seq{entries(left[i : i+1]), spaced(entries(rest))})
-		}
-		return orders
-	}
-	return b.rule(fmt.Sprintf("bindings-%d", n), is(seq{lit("{"), entries(variables), lit("}")}))
+		return seq{lit("{"), members(entries), lit("}")}
+	})
 }

@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
@@ -57,43 +59,87 @@ func (b *builder) entryClasses() []keyClass {
 // free, and those below it and those above it each follow as one run, rising or
 // falling. That is every order of up to three keys, and sorted order for any number.
 func (b *builder) distinct(at slot, kind string, classes []keyClass) expr {
-	name := at.tierName(kind)
-	return b.rule(name, func() expr {
-		value := spaced(b.term(at.value()))
-		// run is the classes from i to the nearer end of the list, in steps of step; outward says in which order.
-		var run func(tag string, i, step int, outward bool) expr
-		run = func(tag string, i, step int, outward bool) expr {
-			if i < 0 || i >= len(classes) {
-				return seq{}
-			}
-			return b.rule(name+"-"+tag+"-"+classes[i].name, func() expr {
-				own, further := opt(seq{spaced(classes[i].keys), value}), run(tag, i+step, step, outward)
-				if outward {
-					return seq{own, further}
-				}
-				return seq{further, own}
-			})
+	return b.rule(at.tierName(kind), func() expr {
+		value := shared(spaced(b.term(at.value())))
+		fields := make([]expr, len(classes))
+		for i, class := range classes {
+			fields[i] = opt(shared(seq{spaced(class.keys), value}))
 		}
+		upFrom, downTo := runs(fields)
+		slices.Reverse(fields)
+		downFrom, upTo := runs(fields)
 		var choices alt
 		for i, first := range classes {
-			above := run("from", i+1, +1, true)
-			if at.tier >= anyOrderTiers {
-				choices = append(choices, seq{first.keys, value, above})
-				continue
-			}
+			above, below := alt{upFrom[i+1], downTo[i+1]}, alt{upTo[len(classes)-i], downFrom[len(classes)-i]}
 			var rest expr
-			switch i {
-			case 0:
-				rest = alt{above, run("down-to", i+1, +1, false)}
-			case len(classes) - 1:
-				rest = alt{run("up-to", i-1, -1, false), run("down-from", i-1, -1, true)}
+			switch {
+			case at.tier >= anyOrderTiers:
+				rest = upFrom[i+1]
+			case i == 0:
+				rest = above
+			case i == len(classes)-1:
+				rest = below
 			default:
-				above = alt{above, run("down-to", i+1, +1, false)}
-				below := alt{run("up-to", i-1, -1, false), run("down-from", i-1, -1, true)}
-				rest = alt{seq{below, above}, seq{above, below}}
+				rest = eitherOrder(below, above)
 			}
-			choices = append(choices, seq{first.keys, value, b.rule(name+"-after-"+first.name, is(rest))})
+			choices = append(choices, seq{first.keys, value, rest})
 		}
 		return choices
 	})
+}
+
+// runs returns, for each i, the rule of parts[i:] in their order and that of the same in reverse.
+func runs(parts []expr) (forward, backward []expr) {
+	forward, backward = make([]expr, len(parts)+1), make([]expr, len(parts)+1)
+	forward[len(parts)], backward[len(parts)] = seq{}, seq{}
+	for i, part := range slices.Backward(parts) {
+		forward[i], backward[i] = shared(seq{part, forward[i+1]}), shared(seq{backward[i+1], part})
+	}
+	return forward, backward
+}
+
+// A member is a key or an entry whose name is known, with its value.
+type member struct {
+	expr
+	optional bool
+}
+
+// mostInAnyOrder is how many members can come in any order. Those before the last of these keep their places.
+const mostInAnyOrder = 4
+
+// members is one or more of list with spaces between them: each at most once, and all that are not optional.
+func members(list []member) expr {
+	indexes := make([]int, len(list))
+	for i := range list {
+		indexes[i], list[i].expr = i, shared(list[i].expr)
+	}
+	made := map[string]expr{}
+	var oneOrMore func(left []int) expr
+	oneOrMore = func(left []int) expr {
+		key := fmt.Sprint(left)
+		if len(left) == 1 {
+			return list[left[0]].expr
+		} else if made[key] != nil {
+			return made[key]
+		}
+		starting := func(i int) expr {
+			rest := slices.Concat(left[:i], left[i+1:])
+			more := spaced(oneOrMore(rest))
+			if !slices.ContainsFunc(rest, func(i int) bool { return !list[i].optional }) {
+				more = opt(more)
+			}
+			return seq{list[left[i]].expr, more}
+		}
+		choices := alt{starting(0)}
+		if len(left) <= mostInAnyOrder {
+			for i := 1; i < len(left); i++ {
+				choices = append(choices, starting(i))
+			}
+		} else if list[left[0]].optional {
+			choices = append(choices, oneOrMore(left[1:]))
+		}
+		made[key] = shared(choices)
+		return made[key]
+	}
+	return oneOrMore(indexes)
 }

@@ -45,6 +45,9 @@ func (s *sampler) write(e expr) {
 			s.write(part)
 		}
 	case alt:
+		if first, ok := e[0].(*rule); ok && first.name == "atom" && s.out.Len() > s.budget {
+			e = e[:1] // a turn's terms nest without end
+		}
 		s.write(e[s.random.IntN(len(e))])
 	case repeat:
 		for n := 0; n < e.min || n != e.max && s.wantsMore(e); n++ {
@@ -54,10 +57,8 @@ func (s *sampler) write(e expr) {
 }
 
 func (s *sampler) wantsMore(e repeat) bool {
-	if parts, ok := e.of.(seq); ok && e.max == 1 && len(parts) == 2 {
-		if _, isKeyOfARun := parts[0].(seq); isKeyOfARun {
-			return s.out.Len() < s.budget && s.random.IntN(12) == 0
-		}
+	if r, ok := e.of.(*rule); ok && e.max == 1 && len(r.name) <= 3 { // a key of a run
+		return s.out.Len() < s.budget && s.random.IntN(12) == 0
 	}
 	return s.out.Len() < s.budget && s.random.IntN(2) == 0
 }

@@ -1,5 +1,7 @@
 package grammar
 
+import "strconv"
+
 // An expr is the right side of a rule: a lit, class, seq, alt, repeat or *rule.
 type expr interface{ isExpr() }
 
@@ -15,11 +17,12 @@ type (
 		of       expr
 		min, max int
 	}
-	// A rule has a name of lower-case letters, digits and hyphens.
+	// A rule has a name of lower-case letters, digits and hyphens. One that is made without gets a short one at the end.
 	rule struct {
 		name  string
 		body  expr
 		token bool // it is one atom, and a terminal in Lark
+		part  bool // it is a token that many others hold, and that Lark writes once
 	}
 )
 
@@ -61,6 +64,9 @@ func lits[S ~string](words ...S) alt {
 	return choices
 }
 
+// shared returns a rule for e, so that its text stands once however often it is used.
+func shared(e expr) *rule { return &rule{body: e} }
+
 // A builder makes each rule once, when it is first asked for.
 type builder struct {
 	rules map[string]*rule
@@ -86,14 +92,25 @@ func (b *builder) token(name string, body func() expr) *rule {
 	return r
 }
 
+func (b *builder) part(name string, body func() expr) *rule {
+	r := b.token(name, body)
+	r.part = true
+	return r
+}
+
 // finish lists the rules that start uses, breadth first.
 func (b *builder) finish(start expr) *Grammar {
 	g := &Grammar{rules: []*rule{{name: "root", body: start}}}
-	listed := map[*rule]bool{}
+	listed, unnamed := map[*rule]bool{}, 0
 	for i := 0; i < len(g.rules); i++ {
 		eachRule(g.rules[i].body, func(r *rule) {
 			if !listed[r] {
 				listed[r], g.rules = true, append(g.rules, r)
+			}
+			for ; r.name == ""; unnamed++ {
+				if name := lower[unnamed%len(lower):][:1] + strconv.FormatInt(int64(unnamed/len(lower)), 36); b.rules[name] == nil {
+					r.name = name
+				}
 			}
 		})
 	}

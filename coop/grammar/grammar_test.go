@@ -11,6 +11,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -184,7 +185,7 @@ func legalWhenBusy() []string {
 	return []string{
 		"(T ^a.1 {$t 4C $place oslo} ~0.9 :s met)", "(tell ^a.1 [])", "(T ^c.1 false)", "(T ^a.5 {$x 1})", "(T ^c.3 x :s (none))",
 		"(K)", "(K ^a.2 :t PT5M)\n(Z ^a.2 3)", "(Z)", "(F ^c.2 :w (ref #a.2) :e timeout)", "(C)", `(R :w (nl en "no"))`, "(P ^a.3 (up 2))",
-		"(A >a (load $x :unit pc))", "(U ^b.4)", "(B ^b.1 :w x)", "(W ^c.4)", "(Q ^c.4 (unk x))", "(X >*)", `(E >c rate :g (nl en "x") :r [a (b number)] :v bool)`,
+		"(A >a (load $x :unit pc))", "(A >a (some $x (not (count [a] 1))))", "(T >a (and (up :z 1 :a 2 :m {y 1 x 2}) (nl en \"x\")))", "(U ^b.4)", "(B ^b.1 :w x)", "(W ^c.4)", "(Q ^c.4 (unk x))", "(X >*)", `(E >c rate :g (nl en "x") :r [a (b number)] :v bool)`,
 	}
 }
 
@@ -215,26 +216,49 @@ func TestATurnForATask(t *testing.T) {
 }
 
 // llama-server only logs a grammar that it cannot load, so what it refuses is ruled out here.
-func TestRulesAreNamedPlainlyAndNeverRecurse(t *testing.T) {
+func TestRulesAreNamedPlainly(t *testing.T) {
 	name := regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
 	for _, g := range []*Grammar{Drafts(), narrowed(t, turnAfter(t, busy))} {
-		finished := map[*rule]bool{}
-		var visit func(*rule)
-		visit = func(r *rule) {
-			if done, met := finished[r]; met {
-				if !done {
-					t.Fatalf("%s uses itself", r.name)
-				}
-				return
-			}
-			if !name.MatchString(r.name) {
+		seen := map[string]bool{}
+		for _, r := range g.rules {
+			if !name.MatchString(r.name) || seen[r.name] {
 				t.Errorf("the name %q", r.name)
 			}
-			finished[r] = false
-			eachRule(r.body, visit)
-			finished[r] = true
+			seen[r.name] = true
 		}
-		visit(g.rules[0])
-		t.Logf("%d rules, %d bytes of GBNF, %d of Lark", len(g.rules), len(g.GBNF()), len(g.Lark()))
+	}
+}
+
+func TestTheGrammarOfAnyDraftsNeverRecurses(t *testing.T) {
+	finished := map[*rule]bool{}
+	var visit func(*rule)
+	visit = func(r *rule) {
+		if done, met := finished[r]; met {
+			if !done {
+				t.Fatalf("%s uses itself", r.name)
+			}
+			return
+		}
+		finished[r] = false
+		eachRule(r.body, visit)
+		finished[r] = true
+	}
+	visit(Drafts().rules[0])
+}
+
+func TestATurnsGrammarIsSmall(t *testing.T) {
+	turn := turnAfter(t, busy)
+	turn.Heads = strings.Fields("sale status-of price notify refund order deliver invoice cancel reserve")
+	checkSize(t, narrowed(t, turn))
+	turn = turnAfter(t, `(D a.1>b (coop:goal (nl en "a page")))`)
+	turn.Skills, turn.Acts = []coop.Skill{"draw", "write"}, []ast.Act{ast.Tell, ast.No, ast.Fail, ast.Clar}
+	checkSize(t, narrowed(t, turn))
+}
+
+func checkSize(t *testing.T, g *Grammar) {
+	t.Helper()
+	gbnf, lark := len(g.GBNF()), len(g.Lark())
+	if t.Logf("%d bytes of GBNF, %d of Lark", gbnf, lark); max(gbnf, lark) >= 30_000 {
+		t.Error("that is not under 30 kB")
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // GBNF returns the grammar as llama.cpp and vLLM take it. Its start is "root".
 func (g *Grammar) GBNF() string {
-	gbnf := notation{and: " ", or: " | ", open: "(", lit: quoted, rule: func(r *rule) string { return r.name }}
+	gbnf := notation{and: " ", or: "|", open: "(", lit: lexemes, rule: func(r *rule) string { return r.name }}
 	var out strings.Builder
 	for _, r := range g.rules {
 		fmt.Fprintf(&out, "%s ::= %s\n", r.name, gbnf.write(r.body, inRule))
@@ -16,16 +16,15 @@ func (g *Grammar) GBNF() string {
 	return out.String()
 }
 
-// Lark returns the grammar as OpenAI and Python's lark take it. Its start is
-// "start". It needs a lexer that follows the parser, such as that of lark's
-// default, Earley.
+// Lark returns the grammar as llguidance (OpenAI, vLLM) and Python's lark take it.
+// Its start is "start". It needs a lexer that follows the parser, as do those of
+// llguidance and of lark's default, Earley.
 func (g *Grammar) Lark() string {
 	used := map[*rule]bool{}
-	lark := notation{and: " ", or: " | ", open: "(", lit: quoted, rule: func(r *rule) string {
+	lark := notation{and: " ", or: "|", open: "(", lit: lexemes, rule: func(r *rule) string {
 		used[r] = true
 		return larkName(r)
 	}}
-	regex := notation{or: "|", open: "(?:", lit: func(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "/", `\/`) }}
 	var rules, terminals strings.Builder
 	for _, r := range g.rules {
 		if !r.token {
@@ -33,12 +32,48 @@ func (g *Grammar) Lark() string {
 		}
 	}
 	for _, r := range g.rules {
-		if r.token && used[r] {
-			fmt.Fprintf(&terminals, "%s: /%s/\n", larkName(r), regex.write(r.body, inRule))
+		if r.token && (used[r] || r.part) {
+			fmt.Fprintf(&terminals, "%s: %s\n", larkName(r), lark.write(terminal(r.body), inRule))
 		}
 	}
 	return rules.String() + terminals.String()
 }
+
+// terminal returns a token's body as regular expressions, around the parts that it names.
+func terminal(e expr) expr {
+	if !hasPart(e) {
+		return regex(notation{or: "|", open: "(?:", lit: regexChars}.write(e, inRule))
+	}
+	each := func(parts []expr) (written []expr) {
+		for _, part := range parts {
+			written = append(written, terminal(part))
+		}
+		return written
+	}
+	switch e := e.(type) {
+	case *rule:
+		if !e.part {
+			return terminal(e.body)
+		}
+	case repeat:
+		return repeat{terminal(e.of), e.min, e.max}
+	case seq:
+		return seq(each(e))
+	case alt:
+		return alt(each(e))
+	}
+	return e
+}
+
+func hasPart(e expr) (has bool) {
+	eachRule(e, func(r *rule) { has = has || r.part || hasPart(r.body) })
+	return has
+}
+
+// A regex is the text of a regular expression.
+type regex string
+
+func (regex) isExpr() {}
 
 func larkName(r *rule) string {
 	switch name := strings.ReplaceAll(r.name, "-", "_"); {
@@ -54,8 +89,8 @@ func larkName(r *rule) string {
 // A notation writes expressions.
 type notation struct {
 	and, or, open string
-	lit           func(string) string
-	rule          func(*rule) string // nil writes a rule's body in its place
+	lit           func(string) []string // its parts, each of which a suffix would repeat whole
+	rule          func(*rule) string    // nil writes a rule's body in its place
 }
 
 // A binding says how tightly the surroundings of an expression bind.
@@ -70,7 +105,10 @@ const (
 func (n notation) write(e expr, around binding) string {
 	switch e := e.(type) {
 	case lit:
-		return n.group(n.lit(string(e)), around == inRepeat && n.and == "" && len(e) > 1)
+		parts := n.lit(string(e))
+		return n.group(strings.Join(parts, n.and), around == inRepeat && len(parts) > 1)
+	case regex:
+		return "/" + string(e) + "/"
 	case class:
 		return e.String()
 	case *rule:
@@ -150,6 +188,25 @@ func classChar(c byte) string {
 		return fmt.Sprintf(`\x%02x`, c)
 	}
 	return string(c)
+}
+
+func regexChars(text string) (chars []string) {
+	for _, r := range text {
+		chars = append(chars, strings.ReplaceAll(regexp.QuoteMeta(string(r)), "/", `\/`))
+	}
+	return chars
+}
+
+var lexeme = regexp.MustCompile(`[^][(){} \n]+|[][(){} \n]`)
+
+// lexemes gives each bracket and space a literal of its own. llguidance takes the longest
+// literal that can go on, and never goes back: "(status " would hide "(" "sale".
+func lexemes(text string) []string {
+	parts := lexeme.FindAllString(text, -1)
+	for i, part := range parts {
+		parts[i] = quoted(part)
+	}
+	return parts
 }
 
 func quoted(text string) string {

@@ -18,21 +18,33 @@ import (
 type engine struct {
 	command  []string
 	notation func(*Grammar) string
+	fed      int // how many of the grammar's own random sentences it must accept, besides the written ones
 }
 
 const proofSamples = 200
 
 func TestLarkAgrees(t *testing.T) {
+	needPython(t, "lark")
+	engine{command: []string{"python3", "testdata/lark_proof.py"}, notation: (*Grammar).Lark}.prove(t)
+}
+
+// llguidance's lexer is greedy, so it may refuse a sentence of a grammar that it loads without a word.
+func TestLLGuidanceAgrees(t *testing.T) {
+	needPython(t, "llguidance")
+	engine{command: []string{"python3", "testdata/llguidance_proof.py"}, notation: (*Grammar).Lark, fed: 500}.prove(t)
+}
+
+func needPython(t *testing.T, module string) {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("slow")
 	}
-	if out, err := exec.CommandContext(t.Context(), "python3", "-c", "import lark").CombinedOutput(); err != nil {
-		if os.Getenv("AICL_REQUIRE_LARK") == "1" {
-			t.Fatalf("python3 has no lark: %v\n%s", err, out)
+	if out, err := exec.CommandContext(t.Context(), "python3", "-c", "import "+module).CombinedOutput(); err != nil {
+		if os.Getenv("AICL_REQUIRE_"+strings.ToUpper(module)) == "1" {
+			t.Fatalf("python3 has no %s: %v\n%s", module, err, out)
 		}
-		t.Skip("python3 has no lark")
+		t.Skip("python3 has no " + module)
 	}
-	engine{[]string{"python3", "testdata/lark_proof.py"}, (*Grammar).Lark}.prove(t)
 }
 
 func TestLlamaCppAgrees(t *testing.T) {
@@ -46,7 +58,7 @@ func TestLlamaCppAgrees(t *testing.T) {
 	if out, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	engine{[]string{program}, (*Grammar).GBNF}.prove(t)
+	engine{command: []string{program}, notation: (*Grammar).GBNF}.prove(t)
 }
 
 func (e engine) prove(t *testing.T) {
@@ -71,6 +83,7 @@ func (e engine) run(t *testing.T, g *Grammar, good, bad []string) []string {
 	if err := os.WriteFile(file, []byte(e.notation(g)), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	good = slices.Concat(good, g.samples(3, e.fed))
 	texts := slices.Concat(good, bad)
 	var log bytes.Buffer
 	command := exec.CommandContext(t.Context(), e.command[0], slices.Concat(e.command[1:], []string{file, strconv.Itoa(proofSamples)})...)

@@ -7,31 +7,54 @@ import (
 	"github.com/aicl-go/aicl/ast"
 )
 
-// No rule is recursive, so that nothing nests too deep. A term's rules are
-// repeated for each slot, and those of keys, which are many, only for each tier.
+// In the grammar of any drafts no rule is recursive, so that nothing nests too deep. A term's
+// rules are repeated for each slot, and those of keys, which are many, only for each tier.
+// A turn's grammar travels with each request, so it has one set of rules for all depths.
 const (
 	mostDepth     = 6 // forms and lists inside one another, counted anew in the value of a key or an entry
 	mostTiers     = 5 // keys and entries inside one another's values
 	anyOrderTiers = 2 // deeper than these, keys and entries are sorted
 )
 
-// A slot is where a term stands.
+// A slot is where a term stands. Without a depth, it stands for all depths and tiers.
 type slot struct {
 	tier, depth int
 	variables   bool
 }
 
-func (s slot) deeper() slot { return slot{s.tier, s.depth + 1, s.variables} }
-func (s slot) value() slot  { return slot{s.tier + 1, 1, s.variables} }
+func factSlot() slot    { return slot{} }
+func patternSlot() slot { return slot{variables: true} }
 
-func (s slot) tierName(prefix string) string {
-	if s.variables {
-		return fmt.Sprintf("%s%d", prefix, s.tier)
+func (s slot) deeper() slot {
+	if s.depth > 0 {
+		s.depth++
 	}
-	return fmt.Sprintf("fact-%s%d", prefix, s.tier)
+	return s
 }
 
-func (s slot) name(prefix string) string { return fmt.Sprintf("%s-%d", s.tierName(prefix), s.depth) }
+func (s slot) value() slot {
+	if s.depth > 0 {
+		s.tier, s.depth = s.tier+1, 1
+	}
+	return s
+}
+
+func (s slot) tierName(prefix string) string {
+	switch {
+	case s.depth > 0:
+		return fmt.Sprintf("%s%d", prefix, s.tier)
+	case s.variables:
+		return "open-" + prefix
+	}
+	return prefix
+}
+
+func (s slot) name(prefix string) string {
+	if s.depth == 0 {
+		return s.tierName(prefix)
+	}
+	return fmt.Sprintf("%s-%d", s.tierName(prefix), s.depth)
+}
 
 func (b *builder) term(at slot) expr {
 	return b.rule(at.name("term"), func() expr {
@@ -56,16 +79,18 @@ func listOf(item expr) expr {
 
 func (b *builder) form(at slot) expr {
 	return b.rule(at.name("form"), func() expr {
-		forms := alt{seq{lit("("), b.head(), star(spaced(b.term(at.deeper()))), b.formEnd(at), lit(")")}}
+		forms := alt{seq{b.head(), star(spaced(b.term(at.deeper()))), b.formEnd(at)}}
 		if at.tier < mostTiers {
 			forms = append(forms, b.artifact(at))
 		}
 		if b.turn != nil {
 			forms = append(forms, b.coreForms(at))
 		}
-		return forms
+		return bracketed(forms)
 	})
 }
+
+func bracketed(e expr) expr { return seq{lit("("), e, lit(")")} }
 
 func (b *builder) head() expr {
 	return b.rule("head", func() expr {
@@ -78,7 +103,7 @@ func (b *builder) head() expr {
 
 // formEnd is a form's keys, with a confidence before or after them.
 func (b *builder) formEnd(at slot) expr {
-	return b.rule(at.tierName("end"), func() expr {
+	return b.rule(at.tierName("tail"), func() expr {
 		confidence := spaced(b.confidence())
 		if at.tier >= mostTiers {
 			return opt(confidence)
@@ -94,7 +119,7 @@ func (b *builder) mapping(at slot) expr {
 	})
 }
 
-// artifact has rules of its own because :type and :task start with the same letter.
+// artifact is what stands in the brackets of one. It has rules of its own because :type and :task start with the same letter.
 func (b *builder) artifact(at slot) expr {
 	return b.rule(at.tierName("artifact"), func() expr {
 		value := b.term(at.value())
@@ -103,10 +128,10 @@ func (b *builder) artifact(at slot) expr {
 			rest = append(rest, opt(field(key, value)))
 		}
 		typ, task := field("type", value), field("task", value)
-		return seq{lit("(coop:artifact "), b.word(), alt{
+		return seq{lit("coop:artifact "), b.word(), alt{
 			seq{alt{seq{typ, task}, seq{task, typ}}, rest},
 			seq{rest[0], rest[1], rest[4], rest[3], task, typ, rest[2]}, // as the encoders sort them
-		}, lit(")")}
+		}}
 	})
 }
 
@@ -124,20 +149,21 @@ func shapedHeads() []string {
 	return []string{"nl", "none", "ref", "status", "blob", "unk", "amb", "parse"}
 }
 
+// coreForms is what stands in their brackets.
 func (b *builder) coreForms(at slot) expr {
-	return b.rule(slot{variables: at.variables}.tierName("core"), func() expr {
+	return b.rule(at.tierName("core"), func() expr {
 		const hashDigits = 64
-		forms := alt{b.nl(), lit("(none)"), b.doubt(), seq{
-			lit("(blob sha256:"), b.token("hash", is(times(in("09af"), hashDigits))),
-			opt(field("bytes", b.integer())), opt(field("media", b.str())), opt(field(ast.KeyURI, b.str())), lit(")"),
+		forms := alt{b.nl(), lit("none"), b.doubt(), seq{
+			lit("blob sha256:"), b.token("hash", is(times(in("09af"), hashDigits))),
+			opt(field("bytes", b.integer())), opt(field("media", b.str())), opt(field(ast.KeyURI, b.str())),
 		}}
 		if ids := b.turn.recentIDs(); len(ids) > 0 {
-			ref := b.rule("cited", is(seq{lit("(ref #"), lits(ids...), lit(")")}))
+			ref := b.rule("cited", is(seq{lit("ref #"), lits(ids...)}))
 			status := lits("pending", "done", "failed", "unknown")
 			if at.variables {
 				status = append(status, b.variable())
 			}
-			forms = append(forms, ref, seq{lit("(status "), ref, spaced(status), lit(")")})
+			forms = append(forms, ref, seq{lit("status "), bracketed(ref), spaced(status)})
 		}
 		return forms
 	})
@@ -146,17 +172,17 @@ func (b *builder) coreForms(at slot) expr {
 func (b *builder) nl() expr {
 	return b.rule("nl", func() expr {
 		language := b.token("language", is(seq{times(in("az"), 2), opt(seq{lit("-"), repeat{in("AZaz"), 2, 4}})}))
-		return seq{lit("(nl "), language, spaced(b.str()), lit(")")}
+		return seq{lit("nl "), language, spaced(b.str())}
 	})
 }
 
-// doubt is the body of a clar.
+// doubt stands in the brackets of a clar's body.
 func (b *builder) doubt() expr {
 	return b.rule("doubt", func() expr {
 		return alt{
-			seq{lit("(unk "), b.atom(), lit(")")},
-			seq{lit("(amb "), b.atom(), spaced(listOf(b.atom())), lit(")")},
-			seq{lit("(parse "), b.str(), lit(")")},
+			seq{lit("unk "), b.atom()},
+			seq{lit("amb "), b.atom(), spaced(listOf(b.atom()))},
+			seq{lit("parse "), b.str()},
 		}
 	})
 }

@@ -45,13 +45,13 @@ func (t Turn) Grammar() (g *Grammar, ok bool) {
 			continue
 		}
 		if moves := b.moves(act); len(moves) > 0 {
-			drafts = append(drafts, b.rule(act.String(), is(seq{lit("("), spellings(act), moves})))
+			drafts = append(drafts, b.rule(act.String(), is(seq{spellings(act), moves})))
 		}
 	}
 	if len(drafts) == 0 {
 		return nil, false
 	}
-	return b.finish(drafts), true
+	return b.finish(seq{lit("("), drafts}), true
 }
 
 func (t *Turn) offers(act ast.Act) bool { return len(t.Acts) == 0 || slices.Contains(t.Acts, act) }
@@ -205,8 +205,7 @@ func (t *Turn) heads() []string {
 		heads = append(heads, t.Log.Known(t.Speaker, other)...)
 	}
 	heads = slices.DeleteFunc(heads, func(head string) bool {
-		_, err := codec.Text(ast.NewForm(head))
-		return err != nil || isShaped(head) || ast.IsReservedHead(head)
+		return codec.Check(ast.NewForm(head)) != nil || isShaped(head) || ast.IsReservedHead(head)
 	})
 	heads = append(heads, t.forms()...)
 	slices.Sort(heads)
@@ -223,8 +222,5 @@ func (t *Turn) forms() []string {
 
 // foreignForms returns the forms that have no symbol's shape.
 func (t *Turn) foreignForms() []string {
-	return slices.DeleteFunc(t.forms(), func(form string) bool {
-		_, err := codec.Text(ast.Sym(form))
-		return err == nil
-	})
+	return slices.DeleteFunc(t.forms(), codec.ValidSymbol[string])
 }
