@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"syscall"
@@ -35,7 +34,7 @@ func checkCommands() []*cli.Command {
 			&cli.IntFlag{Name: "max-findings", Value: report.DefaultMaxShown, Usage: "show at most `N` errors and N warnings of a file as text; 0 shows all"},
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep reading as the file grows, until Ctrl-C"},
 		),
-		Action: runCheck,
+		Action: frugal(runCheck),
 	}}
 }
 
@@ -88,10 +87,6 @@ func runCheck(c *cli.Context) error {
 	k, err := newChecker(c)
 	if err != nil {
 		return err
-	}
-	// Nearly all that a check holds stays live, so the default would let its memory double.
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(50))
 	}
 	work := func(in *input) error { return k.check(in) }
 	if c.Bool("follow") {

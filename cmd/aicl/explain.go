@@ -23,7 +23,7 @@ func explainCommand() *cli.Command {
 		Description: describe("Each message becomes one sentence, by fixed rules and no model. A code comes with a wrong and a right example.\n"+storedHelp,
 			"aicl explain talk.aicl", "aicl explain talk.aicl b.2", "aicl explain done-without-ok"),
 		Flags:  logFlags(convFlag(), &cli.BoolFlag{Name: "codes", Usage: "list the codes of all findings"}),
-		Action: runExplain,
+		Action: frugal(runExplain),
 	}
 }
 
@@ -51,7 +51,7 @@ func runExplain(c *cli.Context) error {
 
 // explainedLine returns the line for m, which was added last.
 func explainedLine(log *inspect.Log, m *ast.Message) string {
-	return "#" + string(m.ID) + ": " + log.Explain(m) + "\n"
+	return "#" + string(m.ID) + ": " + log.Explain(log.Len(), m) + "\n"
 }
 
 func explainOne(c *cli.Context, name string, id ast.ID) error {

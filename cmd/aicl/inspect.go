@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"syscall"
 
@@ -31,7 +32,7 @@ func waitingCommand() *cli.Command {
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"},
 			&cli.BoolFlag{Name: "strict", Usage: "fail if there is a cycle or an overdue request"},
 		),
-		Action: runWaiting,
+		Action: frugal(runWaiting),
 	}
 }
 
@@ -56,7 +57,7 @@ func runWaiting(c *cli.Context) error {
 	if format == "json" {
 		err = report.WriteJSON(c.App.Writer)
 	} else {
-		_, err = io.WriteString(c.App.Writer, waitingText(report))
+		err = writeWaiting(c.App.Writer, report)
 	}
 	if c.Bool("strict") && report.Stuck() && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return errReported
@@ -64,12 +65,16 @@ func runWaiting(c *cli.Context) error {
 	return err
 }
 
-func waitingText(report inspect.Report) string {
-	if len(report.Open) == 0 {
-		return report.Summary()
+func writeWaiting(w io.Writer, report inspect.Report) error {
+	summary := report.Summary()
+	if report.Open > 0 {
+		if err := writeTable(w, math.MaxInt, report.Table()); err != nil {
+			return err
+		}
+		summary = "\n" + summary
 	}
-	rows := report.Table()
-	return table{labels: len(rows[0]), rows: rows}.String() + "\n" + report.Summary()
+	_, err := io.WriteString(w, summary)
+	return err
 }
 
 func convFlag() cli.Flag {
@@ -82,7 +87,7 @@ func threadCommand() *cli.Command {
 		Description: describe("The tree follows replies and (ref …) both ways, and names the first cause of each failure in it.\n"+storedHelp,
 			"aicl thread talk.aicl hub.4"),
 		Flags:  logFlags(convFlag()),
-		Action: runThread,
+		Action: frugal(runThread),
 	}
 }
 

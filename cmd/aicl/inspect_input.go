@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -34,6 +35,17 @@ func logFlags(own ...cli.Flag) []cli.Flag {
 		}
 	}
 	return flags
+}
+
+// frugal makes an action that reads a whole log collect garbage early. Nearly
+// all that it holds stays live, so the default would let its memory double.
+func frugal(action cli.ActionFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if os.Getenv("GOGC") == "" {
+			defer debug.SetGCPercent(debug.SetGCPercent(50))
+		}
+		return action(c)
+	}
 }
 
 // isStored reports whether the log is a conversation on a bus, and not a file.

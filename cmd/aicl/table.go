@@ -1,6 +1,10 @@
 package main
 
 import (
+	"bufio"
+	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -18,23 +22,30 @@ type table struct {
 func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 
 func (t table) String() string {
+	var out strings.Builder
+	_ = writeTable(&out, t.labels, slices.Values(t.rows)) // a Builder takes all
+	return out.String()
+}
+
+// writeTable writes a table without holding it: it goes through the rows twice.
+func writeTable(w io.Writer, labels int, rows iter.Seq[[]string]) error {
 	widths := map[int]int{}
-	for _, row := range t.rows {
+	for row := range rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], min(runewidth.StringWidth(cell), maxPadding))
 		}
 	}
-	var out strings.Builder
-	for _, row := range t.rows {
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	for row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if i < t.labels {
+			if i < labels {
 				cells[i] = runewidth.FillRight(cell, widths[i])
 			} else {
 				cells[i] = runewidth.FillLeft(cell, widths[i])
 			}
 		}
-		out.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
+		_, _ = out.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
 	}
-	return out.String()
+	return out.Flush()
 }

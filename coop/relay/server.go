@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/fanout"
+	"github.com/aicl-go/aicl/internal/view"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -51,6 +52,7 @@ type server struct {
 	loopback   bool
 	stopping   context.Context // ends when the relay starts to shut down
 	metrics    *metrics
+	views      *view.Live
 	conns      connCount
 	largeTurns chan struct{}
 	polls      fanout.Set[bus.ConvInfo, struct{}] // by name and epoch
@@ -67,8 +69,10 @@ func (s *server) routes() map[string]handler {
 		"GET /c/{conv}/transcript": s.getTranscript,
 		"GET /c/{conv}/check":      s.getCheck,
 
-		"GET /c/{conv}/view":         s.getView,
-		"GET /c/{conv}/view/updates": s.getViewUpdates,
+		"GET /c/{conv}/view":              s.getView,
+		"GET /c/{conv}/view/updates":      s.getViewUpdates,
+		"GET /c/{conv}/view/next":         s.getViewNext,
+		"GET /c/{conv}/view/messages/{n}": s.getViewMessage,
 
 		"GET /conversations":                   s.listConversations,
 		"GET /conversations/{conv}":            s.statConversation,
@@ -121,6 +125,7 @@ func serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) 
 		conns:      connCount{limit: int64(opts.MaxConnections)},
 		largeTurns: make(chan struct{}, largeBodies),
 	}
+	s.views = view.NewLive(s.bus, opts.Check, opts.Now)
 	s.metrics = newMetrics(&s.conns)
 	web := &http.Server{
 		Handler:           s.handler(),

@@ -170,7 +170,7 @@ func FuzzLog(f *testing.F) {
 		var all []int
 		for _, term := range terms {
 			if m, ok := ast.AsMessage(term); ok {
-				log.Replay(m)
+				log.Add(m)
 				replayed.Replay(m)
 				all = append(all, log.Len())
 			}
@@ -190,7 +190,7 @@ func FuzzLog(f *testing.F) {
 		}
 		var out strings.Builder
 		report := log.Waiting(time.Unix(2e9, 0), "")
-		fmt.Fprint(&out, report.Table(), report.Summary())
+		fmt.Fprint(&out, slices.Collect(report.Table()), report.Summary())
 		for _, err := range []error{log.WriteThreads(&out, threads), report.WriteJSON(io.Discard)} {
 			if err != nil || strings.ContainsAny(out.String(), "\x1b\u009b\u202e") {
 				t.Errorf("%v in %q", err, &out)

@@ -6,9 +6,9 @@ package inspect
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -19,77 +19,60 @@ import (
 
 const aboutWidth = 80 // code points of a request in the sentence of a reply to it
 
-// A Log is the validator's state with each message's text and citations.
-// Messages are numbered from 1, and 0 is no message.
+// A Log is the validator's state with the start of each message's text, and its
+// citations. Messages are numbered from 1, and 0 is no message. It is not safe
+// for concurrent use.
 type Log struct {
-	state   *validate.Log
-	details []Detail
-	buffer  []byte
-}
-
-// A Detail is what a Log keeps of a message beside the validator's entry.
-type Detail struct {
-	Text    string // canonical
-	Subject string // of a request, the canonical text of its body
-	Cites   []int  // the earlier messages that its (ref …) forms name, in order
-	Because int    // the first of those under its :why
-
-	oneForm bool // Subject is a single form
-}
-
-// A Message is a recorded message in its present state.
-type Message struct {
-	validate.Entry
-	Detail
+	state  *validate.Log
+	texts  textList   // of each message: its line, its subject and a mark, on a line each
+	cites  []citation // in the order of the log
+	buffer []byte
 }
 
 // NewLog returns an empty log.
 func NewLog(opts validate.Options) *Log { return &Log{state: validate.New(opts)} }
 
 // Len returns the number of messages.
-func (l *Log) Len() int { return len(l.details) }
+func (l *Log) Len() int { return l.state.Len() }
 
-// At returns message n, which must exist.
-func (l *Log) At(n int) Message {
+// At returns message n in its present state.
+func (l *Log) At(n int) validate.Entry {
 	entry, _ := l.state.At(n)
-	return Message{entry, l.details[n-1]}
+	return entry
 }
 
 // Add records m, whatever is wrong with it, and returns its findings.
-func (l *Log) Add(m *ast.Message) diag.List { return l.state.Add(l.admit(m)) }
+func (l *Log) Add(m *ast.Message) diag.List { return l.state.Add(l.keep(m)) }
 
 // Replay is Add for a caller that wants no findings, and is quicker.
-func (l *Log) Replay(m *ast.Message) { l.state.Replay(l.admit(m)) }
+func (l *Log) Replay(m *ast.Message) { l.state.Replay(l.keep(m)) }
 
-// admit keeps m's detail, and returns the message for the validator.
-func (l *Log) admit(m *ast.Message) *ast.Message {
-	detail := Detail{Text: l.text(m.Form())}
+// oneFormMark ends the kept text of a request whose body is a single form.
+const oneFormMark = "1"
+
+// keep stores what the validator does not of m, and returns the message for the validator.
+func (l *Log) keep(m *ast.Message) *ast.Message {
+	line, subject, mark := l.start(MaxLine+1, m.Form()), "", ""
 	if m.Act.IsRequest() {
-		if detail.Subject = l.text(m.Body...); len(m.Body) == 1 {
-			_, detail.oneForm = m.Body[0].(*ast.Form)
+		const brackets = 2
+		if subject = l.start(aboutWidth+brackets+1, m.Body...); len(m.Body) == 1 {
+			if _, ok := m.Body[0].(*ast.Form); ok {
+				mark = oneFormMark
+			}
 		}
 	}
-	for _, t := range m.Body {
-		detail.Cites = l.appendCited(detail.Cites, m, t)
-	}
-	for _, field := range m.Keys {
-		before := len(detail.Cites)
-		if detail.Cites = l.appendCited(detail.Cites, m, field.Value); field.Key == ast.KeyWhy && len(detail.Cites) > before {
-			detail.Because = detail.Cites[before]
-		}
-	}
-	slices.Sort(detail.Cites)
-	detail.Cites = slices.Compact(detail.Cites)
-	l.details = append(l.details, detail)
+	l.texts.add(line + "\n" + subject + "\n" + mark)
+	l.recordCites(m)
 
 	// Ids may repeat and stored messages have no line, so only a number in
 	// place of the position leads from a later finding back to its message.
 	numbered := *m
-	numbered.Pos = ast.Pos{Line: uint32(l.Len())}
+	numbered.Pos = ast.Pos{Line: uint32(l.Len() + 1)}
 	return &numbered
 }
 
-func (l *Log) text(terms ...ast.Term) string {
+// start returns the first code points of the terms' canonical text, which has no line break.
+func (l *Log) start(limit int, terms ...ast.Term) string {
 	l.buffer = l.buffer[:0]
 	for i, t := range terms {
 		if i > 0 {
@@ -97,38 +80,35 @@ func (l *Log) text(terms ...ast.Term) string {
 		}
 		var err error
 		if l.buffer, err = codec.AppendText(l.buffer, t); err != nil {
-			l.buffer = append(l.buffer, codec.Sprint(t)...)
+			l.buffer = append(l.buffer, diag.Printable(codec.Sprint(t))...)
 		}
 	}
-	return string(l.buffer)
+	return prefix(string(l.buffer[:min(len(l.buffer), limit*utf8.UTFMax)]), limit)
 }
 
-func (l *Log) appendCited(cited []int, m *ast.Message, t ast.Term) []int {
-	ast.Walk(t, func(t ast.Term) bool {
-		f, ok := t.(*ast.Form)
-		if !ok || f.Head != "ref" || len(f.Args) == 0 {
-			return true
-		}
-		if ref, ok := f.Args[0].(*ast.Ref); ok {
-			if entry, found := l.state.Resolve(m, ref.ID); found {
-				cited = append(cited, entry.N)
-			}
-		}
-		return true
-	})
-	return cited
+// line returns the text of message n, cut after [MaxLine] code points and safe to print.
+func (l *Log) line(n int) string {
+	line, _, _ := strings.Cut(l.texts.at(n-1), "\n")
+	return Clip(line, MaxLine)
 }
 
-// Explain says m, the message that was added last, in English.
-func (l *Log) Explain(m *ast.Message) string {
-	n := l.At(l.Len()).ReplyTo
-	if n == 0 {
+// subject returns the start of the body of request n, and whether that is a single form.
+func (l *Log) subject(n int) (text string, oneForm bool) {
+	_, rest, _ := strings.Cut(l.texts.at(n-1), "\n")
+	text, mark, _ := strings.Cut(rest, "\n")
+	return text, mark == oneFormMark
+}
+
+// Explain says m, which is message n, in English.
+func (l *Log) Explain(n int, m *ast.Message) string {
+	answered := l.At(l.At(n).ReplyTo)
+	if answered.N == 0 {
 		return english.Sentence(m, english.Answered{})
 	}
-	answered := l.At(n)
-	about := answered.Subject
-	if answered.oneForm {
-		about = about[1 : len(about)-1]
+	about, oneForm := l.subject(answered.N)
+	if oneForm {
+		_, last := utf8.DecodeLastRuneInString(about) // the closing bracket, or past what is shown
+		about = about[1 : len(about)-last]
 	}
 	return english.Sentence(m, english.Answered{Act: answered.Act, From: answered.From, About: Clip(about, aboutWidth)})
 }
@@ -172,21 +152,21 @@ func ParseAgent(word string) ast.Name { return ast.Name(strings.TrimPrefix(word,
 // that is empty. If there is none, the error suggests the nearest id.
 func (l *Log) Find(id ast.ID, conv string) ([]int, error) {
 	var found []int
-	elsewhere := 0
+	other := 0
 	for n := 1; n <= l.Len(); n++ {
 		switch m := l.At(n); {
 		case m.ID != id:
 		case conv == "" || isConv(m.Conv, conv):
 			found = append(found, n)
 		default:
-			elsewhere = n
+			other = n
 		}
 	}
 	switch {
 	case len(found) > 0:
 		return found, nil
-	case elsewhere != 0:
-		return nil, fmt.Errorf("there is no message #%s in the conversation %s; there is one %s", quote(id), quote(conv), where(l.At(elsewhere).Conv))
+	case other != 0:
+		return nil, fmt.Errorf("there is no message #%s in the conversation %s; there is one %s", quote(id), quote(conv), where(l.At(other).Conv))
 	}
 	ids := make([]ast.ID, l.Len())
 	for i := range ids {

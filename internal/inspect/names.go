@@ -72,13 +72,20 @@ func isConv(conv validate.Conv, name string) bool {
 
 // Clip returns text, safe for a terminal and cut after limit code points.
 func Clip(text string, limit int) string {
+	if start := prefix(text, limit); len(start) < len(text) {
+		return diag.Printable(start) + "…"
+	}
+	return diag.Printable(text)
+}
+
+// prefix returns the first limit code points of text.
+func prefix(text string, limit int) string {
 	if len(text) > limit {
-		count := 0
 		for i := range text {
-			if count++; count > limit {
-				return diag.Printable(text[:i]) + "…"
+			if limit--; limit < 0 {
+				return text[:i]
 			}
 		}
 	}
-	return diag.Printable(text)
+	return text
 }

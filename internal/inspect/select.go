@@ -144,7 +144,5 @@ func rowOf(m *ast.Message, conv validate.Conv, text string) (string, error) {
 	if at, ok := m.SentAt(); ok {
 		r.At = new(ast.Time(at).String())
 	}
-	var line strings.Builder
-	err := newEncoder(&line).Encode(r)
-	return strings.TrimSuffix(line.String(), "\n"), err
+	return jsonText(r)
 }

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -36,24 +37,24 @@ type Node struct {
 	Cites, CitedBy int
 }
 
-// links are a log's replies and refs, indexed by message, in both directions.
+// links are a log's replies and refs, indexed by the message that they lead to.
 type links struct {
-	root    []int // the first message of each one's exchange
-	replies [][]int
-	citedBy map[int][]int
+	root                  []int32    // the first message of each one's exchange
+	firstReply, nextReply []int32    // the replies to each message as a list, which 0 ends
+	citedBy               []citation // sorted by the message that is cited
 }
 
 func (l *Log) links() links {
-	k := links{root: make([]int, l.Len()+1), replies: make([][]int, l.Len()+1), citedBy: map[int][]int{}}
-	for n := 1; n <= l.Len(); n++ {
-		m := l.At(n)
-		if k.root[n] = n; m.ReplyTo != 0 {
-			k.root[n], k.replies[m.ReplyTo] = k.root[m.ReplyTo], append(k.replies[m.ReplyTo], n)
-		}
-		for _, cited := range m.Cites {
-			k.citedBy[cited] = append(k.citedBy[cited], n)
-		}
+	size := l.Len() + 1
+	k := links{root: make([]int32, size), firstReply: make([]int32, size), nextReply: make([]int32, size), citedBy: slices.Clone(l.cites)}
+	for n := 1; n < size; n++ {
+		k.root[n] = cmp.Or(k.root[l.At(n).ReplyTo], int32(n))
 	}
+	for n := size - 1; n > 0; n-- {
+		parent := l.At(n).ReplyTo
+		k.nextReply[n], k.firstReply[parent] = k.firstReply[parent], int32(n)
+	}
+	slices.SortStableFunc(k.citedBy, func(a, b citation) int { return cmp.Compare(a.to, b.to) })
 	return k
 }
 
@@ -71,7 +72,7 @@ func (l *Log) Threads(messages []int) []Thread {
 			continue
 		}
 		earliest, size := n, 0
-		l.walk(k, k.root[n], scouted, func(node Node) { earliest, size = min(earliest, node.N), size+1 })
+		l.walk(k, int(k.root[n]), scouted, func(node Node) { earliest, size = min(earliest, node.N), size+1 })
 		thread := Thread{Nodes: make([]Node, 0, size), log: l}
 		l.walk(k, earliest, placed, func(node Node) {
 			node.Asked = asked[node.N]
@@ -92,18 +93,18 @@ func (l *Log) walk(k links, root int, taken []bool, visit func(Node)) {
 		visit(node)
 		first := len(stack)
 		hang := func(linked int, child Node) {
-			if child.N, child.Depth = k.root[linked], node.Depth+1; !taken[child.N] {
+			if child.N, child.Depth = int(k.root[linked]), node.Depth+1; !taken[child.N] {
 				taken[child.N], stack = true, append(stack, child)
 			}
 		}
-		for _, cited := range l.details[node.N-1].Cites {
+		for _, cited := range l.Cites(node.N) {
 			hang(cited, Node{Cites: cited})
 		}
-		for _, reply := range k.replies[node.N] {
-			stack = append(stack, Node{N: reply, Depth: node.Depth + 1})
+		for reply := k.firstReply[node.N]; reply != 0; reply = k.nextReply[reply] {
+			stack = append(stack, Node{N: int(reply), Depth: node.Depth + 1})
 		}
-		for _, citing := range k.citedBy[node.N] {
-			hang(citing, Node{CitedBy: citing})
+		for _, c := range run(k.citedBy, node.N, func(c citation) int32 { return c.to }) {
+			hang(int(c.from), Node{CitedBy: int(c.from)})
 		}
 		if children := stack[first:]; len(children) > 0 {
 			slices.Reverse(children)
@@ -113,7 +114,7 @@ func (l *Log) walk(k links, root int, taken []bool, visit func(Node)) {
 }
 
 // isFailure reports whether m is the answer by which a request failed.
-func (l *Log) isFailure(m Message) bool {
+func (l *Log) isFailure(m validate.Entry) bool {
 	outcome := l.state.OutcomeFor(m.ReplyTo, m.From)
 	return outcome.Result == validate.Failed && outcome.Answer == m.N
 }
@@ -124,15 +125,12 @@ type Failure struct{ N, Cause int }
 
 // Failures returns, in the order of the log, the failures that no later one gives as its reason.
 func (l *Log) Failures() []Failure {
-	cause, passedOn := make([]int, l.Len()+1), make([]bool, l.Len()+1)
+	cause, passedOn := make([]int32, l.Len()+1), make([]bool, l.Len()+1)
 	var failures []Failure
 	for n := 1; n <= l.Len(); n++ {
-		m := l.At(n)
-		if cause[n] = n; m.Because != 0 {
-			cause[n] = cause[m.Because]
-		}
-		if l.isFailure(m) {
-			failures, passedOn[m.Because] = append(failures, Failure{n, cause[n]}), true
+		because := l.because(n)
+		if cause[n] = cmp.Or(cause[because], int32(n)); l.isFailure(l.At(n)) {
+			failures, passedOn[because] = append(failures, Failure{n, int(cause[n])}), true
 		}
 	}
 	return slices.DeleteFunc(failures, func(f Failure) bool { return passedOn[f.N] })
@@ -155,7 +153,7 @@ func (l *Log) WriteThreads(w io.Writer, threads []Thread) error {
 		gap := "\n"
 		for _, node := range thread.Nodes {
 			if cause := causes[node.N]; cause != 0 {
-				_, _ = fmt.Fprintf(out, "%sfirst cause of #%s: %s\n", gap, l.At(node.N).ID, Clip(l.At(cause).Text, MaxLine))
+				_, _ = fmt.Fprintf(out, "%sfirst cause of #%s: %s\n", gap, l.At(node.N).ID, l.line(cause))
 				gap = ""
 			}
 		}
@@ -180,16 +178,15 @@ func (t Thread) writeTree(out *bufio.Writer) {
 			_, _ = out.WriteString(branch)
 			guides[node.Depth] = guide
 		}
-		m := t.log.At(node.N)
-		_, _ = out.WriteString(Clip(m.Text, MaxLine))
-		if remarks := t.remarks(node, m); len(remarks) > 0 {
+		_, _ = out.WriteString(t.log.line(node.N))
+		if remarks := t.remarks(node, t.log.At(node.N)); len(remarks) > 0 {
 			_, _ = out.WriteString("  ; " + strings.Join(remarks, ", "))
 		}
 		_ = out.WriteByte('\n')
 	}
 }
 
-func (t Thread) remarks(node Node, m Message) (remarks []string) {
+func (t Thread) remarks(node Node, m validate.Entry) (remarks []string) {
 	if node.Cites != 0 {
 		remarks = append(remarks, "linked by a ref to #"+string(t.log.At(node.Cites).ID))
 	}

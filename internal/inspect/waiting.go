@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -47,20 +48,27 @@ func (w Wait) margin(now time.Time) string {
 	return margin
 }
 
-func (w Wait) involves(agent ast.Name) bool {
-	return w.From == agent || slices.Contains(w.OwedBy, agent) || slices.Contains(w.OwedBy, ast.Everyone)
+func waitAt(now time.Time, request validate.Request) Wait {
+	w := Wait{Request: request}
+	w.Overdue = !w.Due().IsZero() && now.After(w.Due())
+	return w
+}
+
+func involves(r validate.Request, agent ast.Name) bool {
+	return r.From == agent || slices.Contains(r.OwedBy, agent) || slices.Contains(r.OwedBy, ast.Everyone)
 }
 
 // A Report says who waits for whom.
 type Report struct {
-	Now     time.Time
-	Open    []Wait // the overdue first, the longest overdue of them first; then in the order of the log
-	Overdue int
-	Cycles  []Cycle
+	Now           time.Time
+	Open, Overdue int // how many requests
+	Cycles        []Cycle
 	// MoreCycles says that [MaxCycles] was reached.
 	MoreCycles bool
 
-	log *Log
+	log      *Log
+	requests []validate.Request
+	order    []int32
 }
 
 // Waiting reports what is open at now. With an agent, it keeps the requests
@@ -69,21 +77,33 @@ func (l *Log) Waiting(now time.Time, agent ast.Name) Report {
 	open := l.state.Open()
 	report := Report{Now: now, log: l}
 	report.Cycles, report.MoreCycles = cycles(open, agent)
-	var overdue []Wait
-	onTime := make([]Wait, 0, len(open))
-	for _, request := range open {
-		w := Wait{Request: request}
-		switch w.Overdue = !w.Due().IsZero() && now.After(w.Due()); {
-		case agent != "" && !w.involves(agent):
-		case w.Overdue:
-			overdue = append(overdue, w)
-		default:
-			onTime = append(onTime, w)
+	report.requests = slices.DeleteFunc(open, func(r validate.Request) bool { return agent != "" && !involves(r, agent) })
+	report.order = make([]int32, 0, len(report.requests))
+	for _, overdue := range [...]bool{true, false} {
+		for i, request := range report.requests {
+			if waitAt(now, request).Overdue == overdue {
+				report.order = append(report.order, int32(i))
+			}
+		}
+		if overdue {
+			report.Overdue = len(report.order)
 		}
 	}
-	slices.SortStableFunc(overdue, func(a, b Wait) int { return a.Due().Compare(b.Due()) })
-	report.Open, report.Overdue = slices.Insert(onTime, 0, overdue...), len(overdue)
+	due := func(i int32) time.Time { return Wait{Request: report.requests[i]}.Due() }
+	slices.SortStableFunc(report.order[:report.Overdue], func(a, b int32) int { return due(a).Compare(due(b)) })
+	report.Open = len(report.order)
 	return report
+}
+
+// Waits yields the open requests: the overdue first, the longest overdue of them first; then in the order of the log.
+func (r Report) Waits() iter.Seq[Wait] {
+	return func(yield func(Wait) bool) {
+		for _, i := range r.order {
+			if !yield(waitAt(r.Now, r.requests[i])) {
+				return
+			}
+		}
+	}
 }
 
 // Stuck reports whether there is a cycle or an overdue request.
@@ -91,5 +111,10 @@ func (r Report) Stuck() bool { return r.Overdue > 0 || len(r.Cycles) > 0 }
 
 // Timed reports whether anything in the report depends on Now.
 func (r Report) Timed() bool {
-	return slices.ContainsFunc(r.Open, func(w Wait) bool { return !w.SentAt.IsZero() || !w.Due().IsZero() })
+	for w := range r.Waits() {
+		if !w.SentAt.IsZero() || !w.Due().IsZero() {
+			return true
+		}
+	}
+	return false
 }

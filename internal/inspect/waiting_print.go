@@ -1,10 +1,12 @@
 package inspect
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 	"time"
 
@@ -36,10 +38,10 @@ func (r Report) Summary() string {
 }
 
 func (r Report) totals() string {
-	if len(r.Open) == 0 {
+	if r.Open == 0 {
 		return "nothing is open"
 	}
-	totals := english.Count(len(r.Open), "open request")
+	totals := english.Count(r.Open, "open request")
 	if r.Overdue > 0 {
 		totals += fmt.Sprintf(", %d overdue", r.Overdue)
 	}
@@ -52,26 +54,40 @@ func (r Report) totals() string {
 	return totals
 }
 
-// Table returns a row of headings and one for each open request, without the columns that none of them fills.
-func (r Report) Table() [][]string {
-	rows := append(make([][]string, 0, 1+len(r.Open)), []string{"ID", "CONV", "ACT", "FROM", "WAITS FOR", "STATE", "AGE", "DEADLINE", "REQUEST"})
-	filled := make([]bool, len(rows[0]))
-	for _, w := range r.Open {
-		row := r.cells(w)
-		for i, cell := range row {
-			filled[i] = filled[i] || cell != ""
-		}
-		rows = append(rows, row)
+// Table yields a row of headings and one for each open request, without the columns that none of them fills.
+func (r Report) Table() iter.Seq[[]string] {
+	headings := []string{"ID", "CONV", "ACT", "FROM", "WAITS FOR", "STATE", "AGE", "DEADLINE", "REQUEST"}
+	unfilled := map[string]bool{"CONV": true, "AGE": true, "DEADLINE": true, "REQUEST": true}
+	for w := range r.Waits() {
+		unfilled["CONV"] = unfilled["CONV"] && w.Conv == ""
+		unfilled["AGE"] = unfilled["AGE"] && w.SentAt.IsZero()
+		unfilled["DEADLINE"] = unfilled["DEADLINE"] && w.Due().IsZero()
+		unfilled["REQUEST"] = unfilled["REQUEST"] && r.subject(w) == ""
 	}
-	for n, row := range rows {
-		rows[n] = row[:0]
-		for i, cell := range row {
-			if filled[i] {
-				rows[n] = append(rows[n], cmp.Or(cell, "-"))
+	shown := func(cells []string) []string {
+		row := make([]string, 0, len(cells))
+		for i, cell := range cells {
+			if !unfilled[headings[i]] {
+				row = append(row, cmp.Or(cell, "-"))
+			}
+		}
+		return row
+	}
+	return func(yield func([]string) bool) {
+		if !yield(shown(headings)) {
+			return
+		}
+		for w := range r.Waits() {
+			if !yield(shown(r.cells(w))) {
+				return
 			}
 		}
 	}
-	return rows
+}
+
+func (r Report) subject(w Wait) string {
+	text, _ := r.log.subject(w.N)
+	return Clip(text, subjectWidth)
 }
 
 func (r Report) cells(w Wait) []string {
@@ -84,7 +100,7 @@ func (r Report) cells(w Wait) []string {
 	}
 	return []string{
 		"#" + string(w.ID), quote(ConvName(w.Conv)), w.Act.String(), english.Agent(w.From), owing(w.OwedBy),
-		string(w.State), age, deadline, Clip(r.log.details[w.N-1].Subject, subjectWidth),
+		string(w.State), age, deadline, r.subject(w),
 	}
 }
 
@@ -107,12 +123,6 @@ func instant(t time.Time) string {
 	return ast.Time(t).String()
 }
 
-type reportJSON struct {
-	Open       []waitJSON `json:"open"`
-	Cycles     [][]ast.ID `json:"cycles"`
-	MoreCycles bool       `json:"more_cycles,omitempty"`
-}
-
 type waitJSON struct {
 	ID       ast.ID         `json:"id"`
 	Act      string         `json:"act"`
@@ -128,29 +138,47 @@ type waitJSON struct {
 	Promised string         `json:"promised,omitempty"`
 }
 
-// WriteJSON writes the report as one object on one line.
+// WriteJSON writes the report as one object on one line, a request at a time.
 func (r Report) WriteJSON(w io.Writer) error {
-	body := reportJSON{Open: make([]waitJSON, len(r.Open)), Cycles: make([][]ast.ID, len(r.Cycles)), MoreCycles: r.MoreCycles}
-	for i, w := range r.Open {
-		body.Open[i] = waitJSON{
+	out, lead := bufio.NewWriter(w), "" // it keeps the first error for Flush
+	_, _ = out.WriteString(`{"open":[`)
+	for w := range r.Waits() {
+		item := waitJSON{
 			ID: w.ID, Act: w.Act.String(), From: w.From, To: w.To, State: w.State, OwedBy: w.OwedBy, Overdue: w.Overdue,
 			Conv: ConvName(w.Conv), At: instant(w.SentAt), Deadline: instant(w.Deadline), Promised: instant(w.Promised),
 		}
 		if !w.SentAt.IsZero() {
-			body.Open[i].Age = new(r.Now.Sub(w.SentAt).Seconds())
+			item.Age = new(r.Now.Sub(w.SentAt).Seconds())
 		}
+		text, err := jsonText(item)
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(lead + text)
+		lead = ","
 	}
+	end := struct {
+		Cycles     [][]ast.ID `json:"cycles"`
+		MoreCycles bool       `json:"more_cycles,omitempty"`
+	}{make([][]ast.ID, len(r.Cycles)), r.MoreCycles}
 	for i, cycle := range r.Cycles {
 		for _, link := range cycle {
-			body.Cycles[i] = append(body.Cycles[i], link.ID)
+			end.Cycles[i] = append(end.Cycles[i], link.ID)
 		}
 	}
-	return newEncoder(w).Encode(body)
+	text, err := jsonText(end)
+	if err != nil {
+		return err
+	}
+	_, _ = out.WriteString("]," + strings.TrimPrefix(text, "{") + "\n")
+	return out.Flush()
 }
 
-// newEncoder leaves the ">" of routes legible.
-func newEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
+// jsonText leaves the ">" of routes legible.
+func jsonText[T any](value T) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	return encoder
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(text.String(), "\n"), err
 }

@@ -2,6 +2,7 @@ package view_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,16 +46,44 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
+// browser is the one Chromium of all tests, which the first tab starts.
+var browser struct {
+	sync.Once
+	ctx  context.Context
+	stop func()
+	err  error
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if browser.stop != nil {
+		browser.stop()
+	}
+}
+
+func startBrowser(path string) {
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1360, 900), chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeFirst := chromedp.NewContext(ctx)
+	browser.ctx, browser.err = ctx, chromedp.Do(ctx)
+	browser.stop = func() {
+		closeFirst()
+		stop()
+	}
+}
+
 func newTab(t *testing.T) *tab {
 	t.Helper()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.WindowSize(1360, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
-	t.Cleanup(cancel)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	if testing.Short() {
+		t.Skip("a browser is slow to start")
+	}
+	path := findChromium(t)
+	if browser.Do(func() { startBrowser(path) }); browser.err != nil {
+		t.Fatal(browser.err)
+	}
+	ctx, closeTab := chromedp.NewContext(browser.ctx)
 	t.Cleanup(closeTab)
 	b := &tab{t: t, ctx: ctx}
 	if err := chromedp.Listen(ctx, b.hear); err != nil {
@@ -67,6 +96,14 @@ func newTab(t *testing.T) *tab {
 			t.Errorf("the page reported: %q", b.faults)
 		}
 	})
+	b.do(chromedp.EmulateViewport(1360, 900))
+	// Each tab is as if in front, in a window of its own.
+	if _, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	t.Cleanup(cancel)
+	b.ctx = ctx
 	return b
 }
 
@@ -103,6 +140,18 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 func (b *tab) run(script string)   { b.t.Helper(); b.do(chromedp.Evaluate[chromedp.Void](script)) }
 func (b *tab) press(keys string)   { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
 func (b *tab) click(target string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(target))) }
+
+// mouse presses or releases the left button at a point, which is "x y".
+func (b *tab) mouse(kind input.DispatchMouseEventType, point string) {
+	b.t.Helper()
+	event := input.DispatchMouseEventParams{Type: kind, Button: input.MouseButtonLeft, ClickCount: 1}
+	if _, err := fmt.Sscan(point, &event.X, &event.Y); err != nil {
+		b.t.Fatal(err)
+	}
+	if _, err := chromedp.Call(b.ctx, input.DispatchMouseEvent, event); err != nil {
+		b.t.Fatal(err)
+	}
+}
 
 // search presses "/" as a keyboard does, where a page can hold the character back, and then the keys.
 func (b *tab) search(keys string) {

@@ -1,9 +1,6 @@
-// Package view draws a log as a sequence diagram: a self-contained page, which
-// can also follow a conversation on a bus, or Mermaid text.
 package view
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,45 +13,55 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
-// MaxMessages is the longest log that is drawn. A page takes about 1 kB a message.
-const MaxMessages = 200_000
-
-const labelWidth = 200 // code points of a message on its arrow
-
-// ErrTooLong is the error of a log with more than [MaxMessages].
-var ErrTooLong = fmt.Errorf("a view holds at most %d messages; cut the log down with aicl select", MaxMessages)
+// Code points of a message in its row.
+const (
+	labelWidth   = 200
+	englishWidth = 400
+)
 
 // The types below are the page's data, and mirror those of page/model.js.
 // There a message is named by its index from 0, and -1 is none.
 
-// An update replaces the page's messages from First on, and all of its standing.
+// An update replaces the page's messages from First on and, unless there is More, all of its standing.
 type update struct {
 	First    int       `json:"first"`
 	Epoch    uint64    `json:"epoch,string"`
+	Mark     mark      `json:"mark,string"` // of the log up to the last of these messages
 	Messages []message `json:"messages"`
-	Findings []finding `json:"findings"` // of these messages
+	Findings []finding `json:"findings"`       // of these messages
+	More     int       `json:"more,omitempty"` // how many messages follow these
 	Standing standing  `json:"standing"`
 	Fault    string    `json:"fault,omitempty"` // why no more updates will come
 }
 
+// A message without its detail is a row of the diagram, and its English is cut short.
 type message struct {
-	ID      ast.ID   `json:"id"`
-	Act     string   `json:"act"`
-	From    ast.Name `json:"from"`
-	To      ast.Name `json:"to"`
-	Conv    string   `json:"conv,omitempty"`
-	At      string   `json:"at,omitempty"`
-	Reply   ast.ID   `json:"reply,omitempty"`
-	Parent  int      `json:"parent"`
-	Cites   []int    `json:"cites,omitempty"`
-	Request bool     `json:"request,omitempty"`
-	Label   string   `json:"label"`
-	English string   `json:"english"`
-	Text    string   `json:"text"`
-	Dense   string   `json:"dense"`
-	JSON    string   `json:"json"`
-	CBOR    []byte   `json:"cbor"`
-	Hash    string   `json:"hash"`
+	ID       ast.ID   `json:"id"`
+	Act      string   `json:"act"`
+	From     ast.Name `json:"from"`
+	To       ast.Name `json:"to"`
+	Conv     string   `json:"conv,omitempty"`
+	At       string   `json:"at,omitempty"`
+	Reply    ast.ID   `json:"reply,omitempty"`
+	Parent   int      `json:"parent"`
+	Cites    []int    `json:"cites,omitempty"`
+	Evidence []int    `json:"evidence,omitempty"` // those that it cites under :src
+	Request  bool     `json:"request,omitempty"`
+	Label    string   `json:"label"`
+	English  string   `json:"english"`
+	Text     string   `json:"text"`
+	Hash     string   `json:"hash"`
+	Prose    string   `json:"prose,omitempty"`    // its body, if that is free text
+	Attached int      `json:"attached,omitempty"` // how many files
+	*detail
+}
+
+// A detail is what the page needs of a message only when it is opened.
+type detail struct {
+	Dense string `json:"dense"`
+	JSON  string `json:"json"`
+	CBOR  []byte `json:"cbor"`
+	Files []file `json:"files,omitempty"`
 }
 
 // A standing is what holds of a log as a whole, and may change with the next message or the clock.
@@ -90,51 +97,59 @@ type finding struct {
 	Pending bool       `json:"pending,omitempty"` // it only says more of an open request
 }
 
-// A Diagram collects a log for drawing.
-type Diagram struct {
-	log *inspect.Log
-	// What was added since the last update was taken.
-	messages []message
-	findings []finding
-}
-
-// New returns an empty diagram.
-func New(opts validate.Options) *Diagram { return &Diagram{log: inspect.NewLog(opts)} }
-
-// Add draws m, whatever is wrong with it. It fails only with [ErrTooLong].
-func (d *Diagram) Add(m *ast.Message) error {
-	if d.log.Len() == MaxMessages {
-		return ErrTooLong
-	}
-	for _, found := range d.log.Add(m) {
-		d.findings = append(d.findings, describe(d.log.Len(), found))
-	}
-	recorded, form := d.log.At(d.log.Len()), m.Form()
+// describeMessage returns m, which is message n of log, as a row or else whole.
+func describeMessage(log *inspect.Log, n int, m *ast.Message, whole bool) message {
+	entry, form := log.At(n), m.Form()
 	drawn := message{
-		ID: m.ID, Act: m.Act.String(), From: m.From, To: m.To, Conv: inspect.ConvName(recorded.Conv),
-		Reply: m.ReplyTo, Parent: recorded.ReplyTo - 1, Request: m.Act.IsRequest(),
-		Label: label(m), English: d.log.Explain(m), Text: recorded.Text,
-		Dense: orReason(codec.Dense(form)), JSON: orReason(codec.JSON(form)), Hash: orReason(codec.Hash(form)),
+		ID: m.ID, Act: m.Act.String(), From: m.From, To: m.To, Conv: inspect.ConvName(entry.Conv),
+		Reply: m.ReplyTo, Parent: entry.ReplyTo - 1, Cites: indexes(log.Cites(n)), Evidence: indexes(log.Evidence(n)), Request: m.Act.IsRequest(),
+		Label: label(m), English: log.Explain(n, m), Text: codec.Sprint(form), Hash: orReason(codec.Hash(form)),
 	}
-	drawn.CBOR, _ = codec.AppendCBOR([]byte{}, form) // where it fails, the other encodings show why
 	if at, ok := m.SentAt(); ok {
 		drawn.At = ast.Time(at).String()
 	}
-	for _, cited := range recorded.Cites {
-		drawn.Cites = append(drawn.Cites, cited-1)
+	files := filesOf(m)
+	drawn.Prose, drawn.Attached = prose(m), len(files)
+	if !whole {
+		drawn.English = inspect.Clip(drawn.English, englishWidth)
+		drawn.Prose = inspect.Clip(strings.Join(strings.Fields(drawn.Prose), " "), labelWidth)
+		return drawn
 	}
-	d.messages = append(d.messages, drawn)
-	return nil
+	drawn.detail = &detail{Dense: orReason(codec.Dense(form)), JSON: orReason(codec.JSON(form)), Files: files}
+	drawn.CBOR, _ = codec.AppendCBOR([]byte{}, form) // where it fails, the other encodings show why
+	return drawn
 }
 
-// Note shows a finding that belongs to no drawn message, such as a syntax error.
-func (d *Diagram) Note(found diag.Diagnostic) {
-	noted := describe(0, found)
-	noted.Place = found.Place.String()
-	d.findings = append(d.findings, noted)
+// prose returns m's body as people read it, with its line breaks, if it is free text and no key qualifies it.
+func prose(m *ast.Message) string {
+	if len(m.Body) != 1 || len(shownKeys(m)) > 0 || m.Conf != nil {
+		return ""
+	}
+	_, text, _ := ast.AsNL(m.Body[0])
+	if f, ok := m.Body[0].(*ast.Form); !ok || len(f.Keys) > 0 || f.Conf != nil {
+		return ""
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = diag.Printable(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
 }
 
-func describe(n int, d diag.Diagnostic) finding {
+// shownKeys are m's keys, less those that the diagram shows elsewhere or not at all.
+func shownKeys(m *ast.Message) ast.Fields {
+	return m.Keys.Without(ast.KeyAt).Without(ast.KeyConv).Without(ast.KeySig)
+}
+
+// indexes turns a log's numbers into the page's, in place.
+func indexes(numbers []int) []int {
+	for i := range numbers {
+		numbers[i]--
+	}
+	return numbers
+}
+
+func describeFinding(n int, d diag.Diagnostic) finding {
 	return finding{N: n - 1, Level: d.Level, Code: d.Code, Text: diag.Printable(d.Text), Help: diag.Printable(d.Help)}
 }
 
@@ -145,38 +160,29 @@ func orReason[Text string | []byte](encoded Text, err error) string {
 	return string(encoded)
 }
 
-// label is what stands on a message's arrow: its content, less the keys that the diagram shows elsewhere or not at all.
+// label is what stands on a message's arrow.
 func label(m *ast.Message) string {
-	content := &ast.Form{Head: "x", Args: m.Body, Keys: m.Keys.Without(ast.KeyAt).Without(ast.KeyConv).Without(ast.KeySig), Conf: m.Conf}
+	content := &ast.Form{Head: "x", Args: m.Body, Keys: shownKeys(m), Conf: m.Conf}
 	inside := strings.TrimSuffix(strings.TrimPrefix(codec.Sprint(content), "(x"), ")")
 	return inspect.Clip(strings.TrimSpace(inside), labelWidth)
 }
 
-// takeUpdate returns what was added since it was last called, and the standing at now.
-func (d *Diagram) takeUpdate(now time.Time) update {
-	u := update{
-		First:    d.log.Len() - len(d.messages),
-		Messages: notNil(d.messages), Findings: notNil(d.findings), Standing: d.standing(now),
-	}
-	d.messages, d.findings = nil, nil
-	return u
+// emptyUpdate has lists where the page expects them.
+func emptyUpdate() update {
+	return update{Messages: []message{}, Findings: []finding{}, Standing: emptyStanding()}
 }
 
-func notNil[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
+func emptyStanding() standing {
+	return standing{Open: []wait{}, Cycles: [][]wait{}, Failures: []failure{}, Findings: []finding{}}
 }
 
-func (d *Diagram) standing(now time.Time) standing {
-	report := d.log.Waiting(now, "")
-	s := standing{Open: []wait{}, Cycles: [][]wait{}, Failures: []failure{}, Findings: []finding{}}
+func standingOf(log *inspect.Log, now time.Time) standing {
+	report, s := log.Waiting(now, ""), emptyStanding()
 	if report.Timed() {
 		s.Now = english.Instant(now)
 	}
-	open := make(map[int]wait, len(report.Open))
-	for _, w := range report.Open {
+	open := make(map[int]wait, report.Open)
+	for w := range report.Waits() {
 		for _, owing := range w.OwedBy {
 			open[w.N] = wait{N: w.N - 1, To: owing, State: w.State, Overdue: w.Overdue, Timing: w.Timing(now)}
 			s.Open = append(s.Open, open[w.N])
@@ -190,11 +196,11 @@ func (d *Diagram) standing(now time.Time) standing {
 		}
 		s.Cycles = append(s.Cycles, waits)
 	}
-	for _, f := range slices.Backward(d.log.Failures()) {
+	for _, f := range slices.Backward(log.Failures()) {
 		s.Failures = append(s.Failures, failure{N: f.N - 1, Cause: f.Cause - 1})
 	}
-	for n, found := range d.log.Unfinished(now) {
-		described := describe(n, found)
+	for n, found := range log.Unfinished(now) {
+		described := describeFinding(n, found)
 		_, described.Pending = open[n]
 		s.Findings = append(s.Findings, described)
 	}

@@ -25,10 +25,15 @@ const (
 // serve runs a relay for bus on loopback until stop is called or the test ends.
 func serve(t *testing.T, bus coop.Bus, address string) (host string, stop func()) {
 	t.Helper()
+	return serveWith(t, bus, address, relay.Options{Token: token, Now: clock})
+}
+
+func serveWith(t *testing.T, bus coop.Bus, address string, opts relay.Options) (host string, stop func()) {
+	t.Helper()
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", address))
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- relay.Serve(ctx, listener, bus, relay.Options{Token: token, Now: clock}) }()
+	go func() { ended <- relay.Serve(ctx, listener, bus, opts) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-ended; err != nil {
@@ -47,7 +52,7 @@ func send(t *testing.T, bus coop.Bus, text string) {
 }
 
 func TestLiveViewIsUnderTheRelaysRules(t *testing.T) {
-	bus := coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})
+	bus := newBus()
 	host, _ := serve(t, bus, "127.0.0.1:0")
 	send(t, bus, `(ask #a.1 @a>@b (x:secret))`)
 	for _, c := range []struct {
@@ -59,6 +64,14 @@ func TestLiveViewIsUnderTheRelaysRules(t *testing.T) {
 		{viewPath + "/updates", "wrong", "", http.StatusUnauthorized},
 		{viewPath + "/updates", token, "http://elsewhere.example", http.StatusForbidden},
 		{viewPath + "/updates?after=x", token, "", http.StatusBadRequest},
+		{viewPath + "/next", token, "", http.StatusOK},
+		{viewPath + "/next", "", "", http.StatusUnauthorized},
+		{viewPath + "/next?epoch=0&mark=x", token, "", http.StatusBadRequest},
+		{viewPath + "/messages/1", token, "", http.StatusOK},
+		{viewPath + "/messages/1", "", "", http.StatusUnauthorized},
+		{viewPath + "/messages/0", token, "", http.StatusNotFound},
+		{viewPath + "/messages/2", token, "", http.StatusNotFound},
+		{viewPath + "/messages/x", token, "", http.StatusBadRequest},
 	} {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+host+c.path, nil))
 		request.Header.Set("Authorization", "Bearer "+c.token)
@@ -73,15 +86,16 @@ func TestLiveViewIsUnderTheRelaysRules(t *testing.T) {
 		if response.StatusCode != c.status || strings.Contains(body, "x:secret") != served {
 			t.Errorf("%+v: status %d", c, response.StatusCode)
 		}
-		if policy := response.Header.Get("Content-Security-Policy"); served && !strings.Contains(policy, "frame-ancestors 'none'") {
+		if policy := response.Header.Get("Content-Security-Policy"); served && c.path == viewPath && !strings.Contains(policy, "frame-ancestors 'none'") {
 			t.Errorf("the policy is %q", policy)
 		}
 	}
 }
 
 func TestLivePageFollowsTheConversation(t *testing.T) {
+	t.Parallel()
 	b := newTab(t)
-	bus := coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})
+	bus := newBus()
 	host, stop := serve(t, bus, "127.0.0.1:0")
 	send(t, bus, `(ask #a.1 @a>@b (up))`)
 	b.do(chromedp.Navigate("http://anyone:" + token + "@" + host + viewPath))

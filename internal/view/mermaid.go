@@ -19,9 +19,9 @@ const MermaidLimit = 50_000
 const mermaidLabelWidth = 60
 
 // Mermaid returns the diagram as Mermaid text, with a note under each request
-// that is open at now and each message that has an error. It uses the diagram up.
+// that is open at now and each message that has an error.
 func (d *Diagram) Mermaid(now time.Time) string {
-	u := d.takeUpdate(now)
+	u := d.asOf(now)
 	var out strings.Builder
 	out.WriteString("sequenceDiagram\n")
 	lanes := declareLanes(&out, u.Messages)

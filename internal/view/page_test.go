@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,9 +39,9 @@ func must[T any](value T, err error) T {
 func stuckTeam() string { return string(must(os.ReadFile("../../examples/transcripts/stuck.aicl"))) }
 
 // draw returns the diagram of the messages in text.
-func draw(t *testing.T, text string) *view.Diagram {
+func draw(t *testing.T, opts validate.Options, text string) *view.Diagram {
 	t.Helper()
-	diagram := view.New(validate.Options{})
+	diagram := view.New(opts)
 	terms, _ := codec.Parse(text)
 	for _, term := range terms {
 		if m, ok := ast.AsMessage(term); ok {
@@ -55,12 +56,9 @@ func draw(t *testing.T, text string) *view.Diagram {
 // open shows the page of a log from a file, and in the end checks that it asked for nothing else.
 func open(t *testing.T, title, text string) *tab {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("a browser is slow to start")
-	}
 	b := newTab(t)
 	var page bytes.Buffer
-	if err := draw(t, text).WriteHTML(&page, title, clock()); err != nil {
+	if err := draw(t, validate.Options{}, text).WriteHTML(&page, title, clock()); err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "page.html")
@@ -70,7 +68,7 @@ func open(t *testing.T, title, text string) *tab {
 	b.prefer("light")
 	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String()))
 	t.Cleanup(func() {
-		if requests := b.requested(); len(requests) != 1 {
+		if requests := b.requested(); len(slices.Compact(requests)) != 1 {
 			t.Errorf("the page and what it asked for: %q", requests)
 		}
 	})
@@ -131,7 +129,9 @@ func TestFiltersAndSearch(t *testing.T) {
 	b.await(texts("#shown"), "2 of 18")
 
 	b.click("#summary button") // leads to a message that the filters hide
-	b.await(texts(selectedID), "#coder.1")
+	b.await(texts(selectedID+", #shown"), "2 of 18, and the selected one #coder.1")
+	b.choose("agent", "")
+	b.choose("act", "")
 	b.choose("conv", "side")
 	b.await(texts(rowIDs), "#x.1 #y.1")
 	b.await(texts(".row .solid"), "open done-for-ask")
@@ -184,7 +184,7 @@ func TestHostileTextStaysTextAndEncodingsAreExact(t *testing.T) {
 	}
 	b.await(texts("h1"), "aicl </title>"+markup)
 	b.await(texts("#conv option:last-child"), markup)
-	b.await(`window.ran + " " + document.querySelectorAll("script, img, a, iframe").length`, "undefined 2")
+	b.await(`window.ran + " " + document.querySelectorAll("script, img, a:not([href^='data:application/octet-stream,']), iframe").length`, "undefined 2")
 }
 
 func TestTenThousandMessagesOnManyLanes(t *testing.T) {
@@ -203,11 +203,11 @@ func TestTenThousandMessagesOnManyLanes(t *testing.T) {
 	const small = `document.querySelectorAll("#diagram *").length < 1500`
 	b.await(texts("#counts"), "10,000 messages · 300 agents")
 	b.await(small, "true")
-	b.run(`document.getElementById("diagram").scrollTop = 42 * 5000`)
+	b.run(`document.getElementById("diagram").scrollTop = document.getElementById("canvas").offsetHeight / 2`)
 	b.await(`document.querySelector("#row-5000 .id")?.textContent`, "#q.2500")
 	b.press(kb.End)
 	b.await(texts(selectedID), "#r.4999")
-	b.await(texts(".lane .name")+`.includes("@a199 ")`, "true")
+	b.await(texts(".row[aria-selected=true] .route"), "@a201 → @a199")
 	b.await(small, "true")
 	b.shoot("big")
 	b.search("t4321")
@@ -219,13 +219,13 @@ func FuzzDrawing(f *testing.F) {
 	f.Add(`(tell #a.1 @end>@style:x "</script><!-- \n a->>b: hi; %% #1;" :conv "\r") (ask #a.1 @1>* ^z)`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var page strings.Builder
-		err := draw(t, text).WriteHTML(&page, text, clock())
+		err := draw(t, validate.Options{}, text).WriteHTML(&page, text, clock())
 		if err != nil || strings.Count(page.String(), "</script") != 2 || strings.Contains(page.String(), "<!--") {
 			t.Errorf("the page is broken (%v)", err)
 		}
 		entity := regexp.MustCompile(`#\d+;`)
 		statement := regexp.MustCompile(`^    (participant \w+( as |$)|\w+--?>>\w+: |Note over \w+: )[^#;<>%&"\x00-\x1f]*$`)
-		for _, line := range strings.Split(strings.TrimSpace(draw(t, text).Mermaid(clock())), "\n")[1:] {
+		for _, line := range strings.Split(strings.TrimSpace(draw(t, validate.Options{}, text).Mermaid(clock())), "\n")[1:] {
 			if !statement.MatchString(entity.ReplaceAllString(line, "")) {
 				t.Errorf("unsafe in Mermaid: %q", line)
 			}

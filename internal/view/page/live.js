@@ -1,44 +1,109 @@
-// Following a conversation on a relay, which streams one Update a line.
+// Keeping a page up to date. It polls, and holds no request open: a browser has six connections for all its tabs.
 
-const RETRY_MS = 2000;
+const IS_LIVE = document.documentElement.dataset.live === "true";
+
+const BUSY_POLL_MS = 250; // after news
+const IDLE_POLL_MS = 1000;
+const HIDDEN_POLL_MS = 10_000;
+const SILENCE_MS = 3000; // without an answer, until the page says so
+const REQUEST_MS = 60_000; // until a request is given up
+const PRESS_MS = 2000; // the longest that a pressed button holds an update back
+
+/** An address relative to the page's, which keeps a proxy's prefix and drops the password that fetch refuses. @param {string} path */
+const relayURL = (path) => new URL(path, location.origin + location.pathname).href;
 
 /** @param {string} text @param {Tone} tone */
 function showConnection(text, tone) {
   const note = byId("connection");
   note.hidden = false;
   note.className = "tag " + tone;
-  if (note.textContent !== text) note.textContent = text;
+  patch(note, [new Text(text)]);
 }
 
-/** @param {Response} response @returns {AsyncGenerator<Update>} */
-async function* updatesOf(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let pending = "";
-  for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {
-    const lines = chunk.value.split("\n");
-    lines[0] = pending + lines[0];
-    pending = lines.pop() ?? "";
-    for (const line of lines) yield JSON.parse(line);
-  }
+/** What a relay says is wrong. @param {Response} response @returns {Promise<string>} */
+async function faultOf(response) {
+  const body = await response.json().catch(() => undefined); // a proxy's answer is no JSON
+  return body?.errors?.join("; ") ?? `status ${response.status}`;
 }
 
-/** Follows until the page closes or the relay reports a fault. @param {Log} log @param {(update: Update) => void} apply */
-async function follow(log, apply) {
-  for (;;) {
-    try {
-      const address = `${location.origin}${location.pathname}/updates?after=${log.messages.length}&epoch=${log.epoch}`;
-      const response = await fetch(address, { cache: "no-store" });
-      if (response.status === 401) return showConnection("the token was refused; reload to give another", "bad");
-      if (!response.ok) throw new Error(response.statusText);
-      for await (const update of updatesOf(response)) {
-        if (update.fault) return showConnection(update.fault, "bad");
-        showConnection("live", "good");
-        apply(update);
-      }
-    } catch (fault) {
-      console.warn("the relay is out of reach:", fault);
+/** Resolves after a time, or at the first of these events. @param {number} ms @param {...string} events */
+function pause(ms, ...events) {
+  return new Promise((resolve) => {
+    const over = new AbortController(), timer = setTimeout(() => over.abort(), ms);
+    for (const event of events) document.addEventListener(event, () => over.abort(), { signal: over.signal });
+    over.signal.addEventListener("abort", () => resolve(clearTimeout(timer)));
+  });
+}
+
+/**
+ * @template Answer
+ * @typedef {object} Source what a Poller keeps up to date
+ * @property {() => string} address of the next request
+ * @property {(answer: Answer) => "more" | "news" | "idle"} apply with "more", it asks again at once
+ * @property {() => [string, Tone]} status what the page is while the relay answers, such as "live"
+ */
+
+/** @template Answer */
+class Poller {
+  etag = "";
+  heard = new Date();
+  troubled = false;
+  pressed = false;
+
+  /** @param {Source<Answer>} source */
+  constructor(source) {
+    this.source = source;
+    for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
+      document.addEventListener(type, () => (this.pressed = type === "pointerdown"), { capture: true });
     }
-    showConnection("reconnecting", "warn");
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+
+  /** Polls until the page closes or its token is refused. */
+  async run() {
+    for (;;) {
+      const start = performance.now();
+      const silence = setTimeout(() => this.showTrouble("no answer", "The relay does not answer."), SILENCE_MS);
+      const outcome = await this.ask(() => clearTimeout(silence)).catch(() => this.showTrouble("reconnecting", "The relay is out of reach."));
+      clearTimeout(silence);
+      if (outcome === "refused") return;
+      if (outcome === "more") continue;
+      const usual = document.hidden ? HIDDEN_POLL_MS : outcome === "news" ? BUSY_POLL_MS : IDLE_POLL_MS;
+      const spent = Math.min(performance.now() - start, SILENCE_MS); // a costly update comes less often
+      await pause(Math.max(usual, spent), "visibilitychange");
+    }
+  }
+
+  /** @param {() => void} onAnswer @returns {Promise<"more" | "news" | "idle" | "refused">} */
+  async ask(onAnswer) {
+    const headers = new Headers(this.etag ? { "If-None-Match": this.etag } : {});
+    const response = await fetch(this.source.address(), { cache: "no-store", headers, signal: AbortSignal.timeout(REQUEST_MS) });
+    if (response.status === 401) {
+      this.showTrouble("refused", "The token was refused. Reload to give another.");
+      return "refused";
+    }
+    if (!response.ok && response.status !== 304) {
+      this.showTrouble("reconnecting", `The relay answers: ${await faultOf(response)}.`);
+      return "idle";
+    }
+    const answer = response.ok ? await response.json() : undefined;
+    onAnswer();
+    if (this.pressed) { // nothing moves between a press and its click
+      await pause(PRESS_MS, "pointerup", "pointercancel");
+      await pause(0);
+    }
+    if (this.troubled) showBanner(byId("notice"), "plain", "", "");
+    this.troubled = false;
+    this.heard = new Date();
+    const outcome = answer ? this.source.apply(answer) : "idle";
+    this.etag = response.headers.get("ETag") ?? this.etag;
+    showConnection(...this.source.status());
+    return outcome;
+  }
+
+  /** @param {string} state @param {string} headline */
+  showTrouble(state, headline) {
+    this.troubled = true;
+    showConnection(state, "warn");
+    showBanner(byId("notice"), "warn", headline, `This is how things stood at ${this.heard.toLocaleTimeString()}.`);
   }
 }

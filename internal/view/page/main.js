@@ -1,151 +1,162 @@
-// The filters, the keyboard, and the start.
-
-class Filters {
-  search = /** @type {HTMLInputElement} */ (byId("search"));
-  attention = /** @type {HTMLInputElement} */ (byId("attention"));
-  agent = /** @type {HTMLSelectElement} */ (byId("agent"));
-  act = /** @type {HTMLSelectElement} */ (byId("act"));
-  conv = /** @type {HTMLSelectElement} */ (byId("conv"));
-
-  /** @param {Log} log */
-  constructor(log) {
-    this.log = log;
-  }
-
-  refreshChoices() {
-    const { messages, agents } = this.log;
-    offer(this.agent, "All agents", agents);
-    offer(this.act, "All acts", messages.map((m) => m.act));
-    offer(this.conv, "All conversations", messages.flatMap((m) => m.conv ?? []));
-    this.conv.hidden = this.conv.length === 1;
-  }
-
-  clear() {
-    this.search.value = this.agent.value = this.act.value = this.conv.value = "";
-    this.attention.checked = false;
-  }
-
-  /** The messages that pass. */
-  passing() {
-    const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const agent = this.agent.value, act = this.act.value, conv = this.conv.value, attention = this.attention.checked;
-    return this.log.messages.flatMap((m, n) => {
-      const passes = (!agent || m.from === agent || m.to === agent) && (!act || m.act === act) && (!conv || m.conv === conv) &&
-        (!attention || this.log.needsAttention(n)) && (words.length === 0 || this.mentions(n, words));
-      return passes ? [n] : [];
-    });
-  }
-
-  /** @param {number} n @param {string[]} words */
-  mentions(n, words) {
-    const m = this.log.messages[n];
-    const text = [m.text, ...(this.log.findings.get(n) ?? []).map((f) => f.code)].join(" ").toLowerCase();
-    return words.every((word) => text.includes(word) || (word.length >= 8 && m.hash.startsWith(word)));
-  }
-}
-
-/** Gives a menu its choices, leaving it alone if they are the same. @param {HTMLSelectElement} menu @param {string} all @param {string[]} values */
-function offer(menu, all, values) {
-  const choices = ["", ...[...new Set(values)].sort()], chosen = menu.value;
-  if (menu.length === choices.length && choices.every((value, i) => menu.options[i].value === value)) return;
-  menu.replaceChildren();
-  for (const value of choices) menu.add(new Option(value || all, value, false, value === chosen));
-}
+// Selecting, the keyboard, and the start.
 
 class App {
   log = new Log();
   filters = new Filters(this.log);
-  diagram = new Diagram(this.log, (n) => this.open(n));
-  panels = new Panels(this.log, (n) => this.open(n), () => this.close());
+  address = new Address(this.log);
+  diagram = new Diagram(this.log);
+  panels = new Panels(this.log);
   details = byId("details");
+  loaded = false; // the log was whole once, and the address was followed
+  /** @type {string | undefined} the id in the address, while the log has no such message */ missing;
 
   constructor() {
-    byId("filters").addEventListener("input", () => {
-      this.diagram.view.scrollTop = 0;
-      this.filter();
-      if (this.diagram.selected >= 0) this.diagram.select(this.diagram.selected);
+    byId("filters").addEventListener("input", () => this.refilter());
+    byId("close").addEventListener("click", () => this.close());
+    document.addEventListener("click", (event) => {
+      const link = event.target instanceof Element ? event.target.closest("[data-n]") : null;
+      if (link instanceof HTMLElement) this.open(Number(link.dataset.n));
     });
     document.addEventListener("keydown", (event) => {
       if (!event.ctrlKey && !event.metaKey && !event.altKey && this.press(event.key, event.target)) event.preventDefault();
     });
+    addEventListener("popstate", () => this.loaded && this.restore());
   }
 
-  /** @param {Update} update */
+  /** @param {Update} update @returns {"more" | "news" | "idle"} */
   apply(update) {
-    const { log, diagram } = this;
-    const following = update.first > 0 && update.messages.length > 0 && diagram.atEnd() && this.details.hidden;
-    const before = log.fingerprint();
-    if (diagram.selected >= update.first) diagram.selected = -1;
+    const { log, diagram } = this, following = IS_LIVE && diagram.follows();
+    if (update.first === 0 && log.messages.length > 0) this.startAgain(update.messages.length > 0);
     log.apply(update);
     this.panels.showSummary();
-    if (log.fingerprint() === before) return; // a screen reader would say the selected row again
-    byId("counts").textContent = `${count(log.messages.length, "message")} · ${count(log.agents.length, "agent")}`;
-    this.filters.refreshChoices();
+    if (log.more > 0 && update.first > 0) return "more";
+    const days = [...log.days].sort(), span = days.length > 1 ? `${days[0]} to ${days.at(-1)}` : days[0];
+    byId("counts").textContent = [count(log.messages.length, "message"), count(log.agents.size, "agent"), span].filter(Boolean).join(" · ");
+    this.filters.fillMenus();
     this.filter();
-    if (!this.details.hidden) this.panels.showDetails(diagram.selected);
-    if (following) diagram.view.scrollTop = diagram.view.scrollHeight;
-  }
-
-  filter() {
-    const shown = this.filters.passing(), total = this.log.messages.length;
-    this.diagram.show(shown);
-    if (this.diagram.selected < 0) this.details.hidden = true;
-    byId("shown").textContent = shown.length === total ? "" : `${shown.length.toLocaleString("en")} of ${total.toLocaleString("en")}`;
-    byId("empty").hidden = shown.length > 0 || total === 0;
-    byId("empty").textContent = "No message passes these filters.";
-  }
-
-  /** Selects a message, even one that the filters hide. @param {number | undefined} n */
-  select(n) {
-    if (n === undefined || n < 0) return;
-    if (!this.diagram.rowOf.has(n)) {
-      this.filters.clear();
-      this.filter();
+    if (log.more > 0) return "more";
+    if (!this.loaded || (this.missing !== undefined && this.address.first(this.missing) >= 0)) {
+      this.loaded = true;
+      diagram.seen = log.messages.length;
+      this.restore();
+      if (IS_LIVE && diagram.selected < 0) diagram.scrollToEnd();
+    } else if (following) {
+      diagram.scrollToEnd();
     }
-    this.diagram.select(n);
-    if (!this.details.hidden) this.panels.showDetails(n);
+    if (!this.details.hidden) this.panels.showDetails(diagram.selected);
+    return update.messages.length > 0 ? "news" : "idle";
+  }
+
+  /** Forgets a conversation that the relay no longer has. @param {boolean} replaced */
+  startAgain(replaced) {
+    Object.assign(this.diagram, { selected: -1, seen: Infinity });
+    this.details.hidden = true;
+    this.loaded = false;
+    this.remember(false);
+    if (replaced) showBanner(byId("notice"), "warn", "This is a new conversation.", "The relay no longer has the messages that stood here.");
+  }
+
+  /** Shows the messages that pass the filters, and the selected one in any case. */
+  filter() {
+    const passes = this.filters.test(), { selected } = this.diagram, total = this.log.messages.length;
+    const passing = [...this.log.messages.keys()].filter(passes), extra = selected >= 0 && !passes(selected);
+    this.diagram.show(extra ? [...passing, selected].sort((a, b) => a - b) : passing);
+    byId("shown").textContent = passing.length === total ? "" : `${figure(passing.length)} of ${figure(total)}${extra ? ", and the selected one" : ""}`;
+    byId("empty").hidden = this.diagram.shown.length > 0 || total === 0;
+  }
+
+  /** Follows a change of the filters, which ends a selection that does not pass them. */
+  refilter() {
+    const { diagram } = this;
+    if (diagram.selected >= 0 && !this.filters.test()(diagram.selected)) diagram.selected = -1;
+    diagram.view.scrollTop = 0;
+    this.filter();
+    this.showSelection();
+    this.remember(false);
+  }
+
+  showSelection() {
+    const { selected } = this.diagram;
+    if (selected < 0) this.details.hidden = true;
+    else this.diagram.reveal();
+    if (!this.details.hidden) this.panels.showDetails(selected);
+  }
+
+  /** @param {boolean} step whether Back should return to where the page was */
+  remember(step) {
+    if (this.missing !== undefined) showBanner(byId("notice"), "plain", "", "");
+    this.missing = undefined;
+    this.address.write({ choices: this.filters.get(), selected: this.diagram.selected, open: !this.details.hidden }, step);
+  }
+
+  /** Goes where the address says. */
+  restore() {
+    const { choices, selected, open, missing } = this.address.read();
+    if (missing !== this.missing) showBanner(byId("notice"), "warn", missing === undefined ? "" : "No such message.", `The address names #${missing}.`);
+    this.missing = missing;
+    this.filters.set(choices);
+    this.diagram.selected = selected;
+    this.details.hidden = !open;
+    this.filter();
+    this.showSelection();
+  }
+
+  /** Selects a message, even one that the filters hide. @param {number | undefined} n @param {boolean} step */
+  select(n, step) {
+    if (n === undefined || n < 0) return;
+    const { diagram } = this, before = diagram.selected, passes = this.filters.test();
+    diagram.selected = n;
+    if (!diagram.rowOf.has(n) || (before >= 0 && !passes(before))) this.filter();
+    this.showSelection();
+    this.remember(step);
   }
 
   /** @param {number} n */
   open(n) {
     const fromPanel = document.activeElement?.closest("aside");
     this.details.hidden = false;
-    this.select(n);
-    this.details.scrollTop = 0;
+    this.select(n, true);
     if (fromPanel) this.details.focus();
   }
 
   close() {
     this.details.hidden = true;
+    this.diagram.heldAt = -1;
     this.diagram.view.focus();
+    this.remember(false);
   }
 
   /** Reports whether the key had a meaning. @param {string} key @param {EventTarget | null} target */
   press(key, target) {
-    const { search } = this.filters;
+    const { search } = this.filters, { view } = this.diagram;
+    const inPanel = target instanceof Element && target.closest("aside") !== null;
     if (target === search && key === "Enter") {
-      this.select(this.diagram.shown[0]);
-      this.diagram.view.focus();
-    } else if (target === search ? key === "Escape" && search.value === "" : key === "Escape") {
+      this.select(this.diagram.shown[0], false);
+      view.focus();
+    } else if (key === "Escape" && (target !== search || search.value === "")) {
       this.close();
-    } else if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
+    } else if (target === search || target instanceof HTMLSelectElement) {
       return false;
     } else if (key === "/") {
       search.select();
-    } else if ((target === this.diagram.view || target === document.body) && this.move(key)) {
-      if (key !== "Enter") this.diagram.view.focus();
+    } else if (key === "Enter" && (target === view || target === document.body) && this.diagram.shown.length > 0) {
+      this.open(this.diagram.selected < 0 ? this.diagram.shown[0] : this.diagram.selected);
+      this.details.focus();
+    } else if (!(inPanel && key.startsWith("Page")) && this.move(key)) { // the page keys scroll a panel
+      (inPanel && !this.details.hidden ? this.details : view).focus({ preventScroll: true });
     } else {
       return false;
     }
     return true;
   }
 
-  /** The keys of the diagram. @param {string} key */
+  /** The keys that move the selection. @param {string} key */
   move(key) {
-    const { shown, selected, rowOf, view } = this.diagram;
-    const row = rowOf.get(selected) ?? -1, page = Math.max(1, Math.floor(view.clientHeight / ROW) - 2);
+    const { shown, selected, rowOf, view, layout } = this.diagram;
+    const top = Math.ceil(view.scrollTop / layout.row), page = Math.max(1, Math.floor((view.clientHeight - layout.head) / layout.row) - 1);
+    const row = rowOf.get(selected) ?? top - 1;
     /** @param {number} to */
-    const go = (to) => this.select(shown[Math.max(0, Math.min(to, shown.length - 1))]);
+    const go = (to) => this.select(shown[Math.max(0, Math.min(to, shown.length - 1))], false);
     switch (key) {
       case "ArrowDown": case "j": go(row + 1); break;
       case "ArrowUp": case "k": go(row - 1); break;
@@ -153,43 +164,25 @@ class App {
       case "PageUp": go(row - page); break;
       case "Home": go(0); break;
       case "End": go(shown.length); break;
-      case "r": this.select(this.log.messages[selected]?.parent); break;
-      case "n": this.select(shown.find((n) => n > selected && this.log.needsAttention(n))); break;
-      case "p": this.select(shown.findLast((n) => n < selected && this.log.needsAttention(n))); break;
-      case "Enter":
-        if (shown.length === 0) return false;
-        this.open(shown[Math.max(row, 0)]);
-        this.details.focus();
-        break;
+      case "r": this.select(this.log.messages[selected]?.parent, true); break;
+      case "n": this.select(shown.find((n) => n > selected && this.log.needsAttention(n)), false); break;
+      case "p": this.select(shown.findLast((n) => (n < selected || selected < 0) && this.log.needsAttention(n)), false); break;
       default: return false;
     }
     return true;
   }
 }
 
-/** The page follows the system's theme until the button is pressed. */
-function offerThemes() {
-  const button = byId("theme"), system = matchMedia("(prefers-color-scheme: dark)"), root = document.documentElement;
-  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
-  const label = () => {
-    button.textContent = isDark() ? "Light" : "Dark";
-    button.ariaLabel = button.textContent + " theme";
-  };
-  button.addEventListener("click", () => {
-    root.dataset.theme = isDark() ? "light" : "dark";
-    label();
-  });
-  system.addEventListener("change", label);
-  label();
-}
-
 function start() {
-  /** @type {{live: boolean, update: Update}} */
-  const data = JSON.parse(byId("data").textContent ?? "");
-  const app = new App();
+  const app = new App(), { log } = app;
   offerThemes();
-  app.apply(data.update);
-  if (data.live) follow(app.log, (update) => app.apply(update));
+  app.apply(JSON.parse(byId("data").textContent ?? ""));
+  if (!IS_LIVE) return;
+  new Poller({
+    address: () => relayURL(`view/next?after=${log.messages.length}&epoch=${log.epoch}&mark=${log.mark}`),
+    apply: (/** @type {Update} */ update) => app.apply(update),
+    status: () => (log.absence() ? [log.absence() === "deleted" ? "deleted" : "not found", "warn"] : ["live", "good"]),
+  }).run();
 }
 
 start();

@@ -11,21 +11,27 @@
  * @property {string} [reply] the id that it answers
  * @property {number} parent the message that it answers, or -1
  * @property {number[]} [cites]
+ * @property {number[]} [evidence] those that it cites under :src
  * @property {boolean} [request]
+ * @property {string} [prose] its body, if that is free text
+ * @property {number} [attached] how many files
+ * @property {Ruling[]} [rulings] on the request that it answers
  * @property {string} label
  * @property {string} english
  * @property {string} text
- * @property {string} dense
- * @property {string} json
- * @property {string} cbor in base64
  * @property {string} hash
+ * @property {string} [dense] this and the rest come only with the whole message
+ * @property {string} [json]
+ * @property {string} [cbor] in base64
+ * @property {Attachment[]} [files]
  */
+/** @typedef {{name: string, media?: string, bytes: number, content?: string, blob?: string, uri?: string}} Attachment */
+/** @typedef {{headline: string, gloss?: string, reasons?: string[]}} Ruling */
 /** @typedef {{n: number, to: string, state: string, overdue?: boolean, timing?: string}} Wait */
 /** @typedef {{n: number, cause: number}} Failure */
 /** @typedef {{n: number, level: string, code: string, text: string, help?: string, place?: string, pending?: boolean}} Finding */
 /** @typedef {{now?: string, open: Wait[], cycles: Wait[][], failures: Failure[], findings: Finding[]}} Standing */
-/** @typedef {{first: number, epoch: string, messages: Message[], findings: Finding[], standing: Standing, fault?: string}} Update */
-/** @typedef {"request" | "good" | "warn" | "bad" | "plain"} Tone */
+/** @typedef {{first: number, epoch: string, mark: string, messages: Message[], findings: Finding[], more?: number, standing: Standing}} Update */
 /** @typedef {{text: string, tone: Tone, loud: boolean}} Mark */
 
 const EVERYONE = "*";
@@ -45,8 +51,11 @@ const agentName = (name) => (name === EVERYONE ? "everyone" : "@" + name);
 /** Who owes an answer: to a broadcast, one will do. @param {Wait} w */
 const owing = (w) => (w.to === EVERYONE ? "anyone" : "@" + w.to);
 
-/** @param {number} n @param {string} noun */
-const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+/** The date, time and offset of an instant, as it was written. @param {string} instant */
+function splitInstant(instant) {
+  const [, day = "", time = "", offset = ""] = instant.match(/^(.+)T([\d:]+)(?:\.\d+)?(.*)$/) ?? [];
+  return { day, time, offset };
+}
 
 class Log {
   /** @type {Message[]} */ messages = [];
@@ -55,19 +64,59 @@ class Log {
   /** @type {Map<number, Wait[]>} */ waits = new Map();
   /** @type {Map<number, Finding[]>} */ findings = new Map();
   /** @type {Set<number>} the requests that are in a cycle */ deadlocked = new Set();
-  /** @type {string[]} in order of appearance */ agents = [];
+  /** @type {Set<string>} in order of appearance */ agents = new Set();
+  /** @type {Set<string>} */ days = new Set();
+  /** @type {Set<string>} */ offsets = new Set();
+  /** @type {Map<number, number[]>} */ replies = new Map();
+  /** @type {Map<number, number[]>} */ citedBy = new Map();
   epoch = "";
+  mark = "";
+  more = 0; // messages that are yet to be loaded
 
-  /** @param {Update} update */
+  /** An update goes on from the last, or starts again from nothing. @param {Update} update */
   apply(update) {
-    this.messages = this.messages.slice(0, update.first).concat(update.messages);
-    this.epoch = update.epoch;
-    this.settled = this.settled.filter((f) => f.n < update.first).concat(update.findings);
+    if (update.first === 0) Object.assign(this, new Log());
+    for (const m of update.messages) this.add(m);
+    for (const f of update.findings) this.settled.push(f);
+    Object.assign(this, { epoch: update.epoch, mark: update.mark, more: update.more ?? 0 });
+    if (this.more > 0) return;
     this.standing = { ...update.standing, findings: this.settled.concat(update.standing.findings) };
     this.waits = Map.groupBy(update.standing.open, (w) => w.n);
     this.findings = Map.groupBy(this.standing.findings, (f) => f.n);
     this.deadlocked = new Set(update.standing.cycles.flat().map((w) => w.n));
-    this.agents = [...new Set(this.messages.flatMap((m) => [m.from, m.to]))].filter((name) => name !== EVERYONE);
+  }
+
+  /** @param {Message} m */
+  add(m) {
+    const n = this.messages.push(m) - 1;
+    /** @param {Map<number, number[]>} links @param {number} to */
+    const link = (links, to) => links.get(to)?.push(n) ?? links.set(to, [n]);
+    if (m.parent >= 0) link(this.replies, m.parent);
+    for (const cited of m.cites ?? []) link(this.citedBy, cited);
+    for (const agent of [m.from, m.to]) if (agent !== EVERYONE) this.agents.add(agent);
+    if (m.at) {
+      const { day, offset } = splitInstant(m.at);
+      this.days.add(day);
+      this.offsets.add(offset);
+    }
+  }
+
+  /** When m was sent, with the date and the offset if the log has several. @param {Message} m */
+  time(m) {
+    if (!m.at) return "";
+    const { day, time, offset } = splitInstant(m.at);
+    return (this.days.size > 1 ? day + " " : "") + time + (this.offsets.size > 1 ? offset : "");
+  }
+
+  /** Whether the relay has no such conversation, and why. */
+  absence() {
+    if (!IS_LIVE || this.messages.length > 0) return undefined;
+    return this.epoch === "0" ? "unknown" : "deleted";
+  }
+
+  /** The messages that hold a ruling on n, or on the request that n answers. @param {number} n */
+  ruledBy(n) {
+    return [n, ...(this.replies.get(n) ?? [])].filter((other) => this.messages[other].rulings);
   }
 
   /** @param {Wait} w @returns {Tone} */
@@ -83,12 +132,6 @@ class Log {
     const agent = retracts ? request.to : m.from;
     const owed = request.to === agent || (request.to === EVERYONE && agent !== request.from);
     return owed && !this.waits.get(m.parent)?.some((w) => w.to === agent) ? agent : undefined;
-  }
-
-  /** Changes whenever anything does but the ages of requests. */
-  fingerprint() {
-    const { open, findings } = this.standing;
-    return [this.epoch, this.messages.length, open.filter((w) => w.overdue).length, findings.length].join();
   }
 
   /** What is amiss with a message, the gravest first. @param {number} n @returns {Mark[]} */
@@ -109,25 +152,3 @@ class Log {
     return this.waits.has(n) || this.findings.has(n) || toneOf(this.messages[n]) === "bad";
   }
 }
-
-/** @param {string} id */
-function byId(id) {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`the page has no #${id}`);
-  return found;
-}
-
-/**
- * Builds an element. Strings become text nodes: nothing from a log is ever parsed as markup.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {string} className @param {...(Node | string)} children
- */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/** @param {string} text @param {string} style */
-const tag = (text, style) => element("span", "tag " + style, text);

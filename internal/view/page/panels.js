@@ -4,16 +4,20 @@ const LISTED = 50; // in one section; the filters reach the rest
 const NAMED_IN_CYCLE = 6;
 
 class Panels {
-  /** @param {Log} log @param {(n: number) => void} onPick @param {() => void} onClose */
-  constructor(log, onPick, onClose) {
+  /** @type {Message | undefined} the one whose details are shown */ opened;
+  /** @type {Message | undefined} the same with all its parts, once they have come */ whole;
+
+  /** @param {Log} log */
+  constructor(log) {
     this.log = log;
-    this.onPick = onPick;
-    this.onClose = onClose;
   }
 
   /** Why nothing moves, in a line. @returns {[Tone, string, string]} */
   verdict() {
     const { messages, waits, standing: { open, cycles, failures, findings } } = this.log;
+    if (this.log.more > 0) return ["plain", "Loading.", `${figure(messages.length)} of ${count(messages.length + this.log.more, "message")}.`];
+    if (this.log.absence() === "unknown") return ["warn", "No such conversation.", "Check its name. If it is yet to begin, its messages will show here."];
+    if (this.log.absence() === "deleted") return ["warn", "This conversation was deleted.", "If its name is used again, the new messages will show here."];
     const overdue = [...waits.values()].filter(([w]) => w.overdue).length;
     const errors = findings.filter((f) => f.level === "error").length;
     const tally = [
@@ -40,54 +44,65 @@ class Panels {
 
   showSummary() {
     const { standing: { now, open, cycles, failures, findings }, deadlocked } = this.log;
-    const [tone, headline, reason] = this.verdict();
-    const verdict = byId("verdict");
-    verdict.className = tone;
-    if (verdict.textContent !== `${headline} ${reason}`) verdict.replaceChildren(element("strong", "", headline), " " + reason);
+    showBanner(byId("verdict"), ...this.verdict());
     const remarks = findings.filter((f) => !f.pending).sort((a, b) => a.level.localeCompare(b.level));
     const sections = [
-      ...cycles.slice(0, LISTED).map((cycle) => section("h2", "Deadlock", cycle, (w) => this.waitCard(w))),
+      ...cycles.slice(0, LISTED).map((cycle, i) => section("h2", "Deadlock", cycle, (w) => this.waitCard(w)).map((made) => keyed(i, made))),
       section("h2", "Overdue", open.filter((w) => w.overdue && !deadlocked.has(w.n)), (w) => this.waitCard(w)),
       section("h2", "Waiting", open.filter((w) => !w.overdue && !deadlocked.has(w.n)), (w) => this.waitCard(w)),
       section("h2", "Failures", failures, (f) => this.failureCard(f)),
       section("h2", "Findings", remarks, (f) => this.findingCard(f, true)),
     ].flat();
-    if (sections.length === 0) sections.push(element("p", "dim", "Nothing needs attention. Pick a message to see its encodings and hash."));
+    if (sections.length === 0 && this.log.messages.length > 0 && this.log.more === 0) sections.push(element("p", "dim", "Nothing needs attention. Pick a message to see it in English, with its links."));
     if (now) sections.push(element("p", "more", "Ages and deadlines as of " + now));
-    refill(byId("summary"), sections);
+    patch(byId("summary"), sections);
   }
 
   /** @param {number} n */
   showDetails(n) {
-    const { messages, waits, findings } = this.log, m = messages[n];
-    const close = element("button", "", "Close");
-    close.addEventListener("click", this.onClose);
-    /** @param {(other: Message) => boolean | undefined} links */
-    const those = (links) => messages.flatMap((other, i) => (links(other) ? [i] : []));
+    const { messages, waits, findings, replies, citedBy } = this.log, m = messages[n];
+    if (m !== this.opened) this.load(n);
     /** @param {number} other */
     const card = (other) => this.messageCard(other);
-    refill(byId("details"), [
-      element("h2", "", tag(m.act, toneOf(m)), "#" + m.id, close),
-      element("p", "sentence", m.english),
+    const ruledBy = this.log.ruledBy(n), evidence = new Set([n, ...ruledBy].flatMap((other) => messages[other].evidence ?? []));
+    patch(byId("heading"), [tag(m.act, toneOf(m)), new Text("#" + m.id)]);
+    patch(byId("sentence"), [new Text((m.prose ? m : this.whole ?? m).english)]);
+    patch(byId("links"), [
+      ...section("h3", "Rules and conditions", ruledBy.flatMap((other) => messages[other].rulings ?? []), rulingCard),
+      ...section("h3", "Evidence", [...evidence], card),
       ...section("h3", "Open", waits.get(n) ?? [], (w) => this.waitCard(w)),
       ...section("h3", "Findings", findings.get(n) ?? [], (f) => this.findingCard(f, false)),
       ...section("h3", "In reply to", m.parent < 0 ? [] : [m.parent], card),
-      ...section("h3", "Cites", m.cites ?? [], card),
-      ...section("h3", "Replies", those((other) => other.parent === n), card),
-      ...section("h3", "Cited by", those((other) => other.cites?.includes(n)), card),
-      encoding("Canonical text", m.text),
-      encoding("SHA-256", m.hash),
-      encoding("Dense text", m.dense),
-      encoding("JSON", m.json),
-      encoding("CBOR", [...atob(m.cbor)].map((byte) => byte.charCodeAt(0).toString(16).padStart(2, "0")).join("")),
+      ...section("h3", "Cites", (m.cites ?? []).filter((cited) => !evidence.has(cited)), card),
+      ...section("h3", "Replies", replies.get(n) ?? [], card),
+      ...section("h3", "Cited by", citedBy.get(n) ?? [], card),
     ]);
+  }
+
+  /** Shows the parts of a message that never change. A live page asks its relay for them. @param {number} n */
+  async load(n) {
+    const m = (this.opened = this.log.messages[n]), exact = [encoding("Canonical text", m.text), encoding("SHA-256", m.hash)];
+    this.whole = undefined;
+    byId("details").scrollTop = 0;
+    byId("content").replaceChildren();
+    byId("encodings").replaceChildren(...exact);
+    const whole = await (m.dense === undefined ? fetchMessage(n, m.hash) : Promise.resolve(m)).catch((fault) => {
+      if (this.opened === m) byId("encodings").append(element("p", "more", `The rest could not be loaded: ${fault.message}`));
+    });
+    if (!whole || this.opened !== m) return;
+    this.whole = whole;
+    if (whole.prose) byId("content").append(element("section", "", element("h3", "title", "Text"), element("pre", "prose", whole.prose)));
+    byId("content").append(...section("h3", "Files", whole.files ?? [], fileCard));
+    const cbor = [...atob(whole.cbor ?? "")].map((byte) => byte.charCodeAt(0).toString(16).padStart(2, "0")).join("");
+    byId("encodings").append(encoding("Dense text", whole.dense ?? ""), encoding("JSON", whole.json ?? ""), encoding("CBOR", cbor));
+    if (this.log.messages[n] === m) this.showDetails(n);
   }
 
   /** A card that leads to message n, unless that is -1. @param {number} n @param {Tone} tone @param {(Node | string)[]} line @param {...string} notes */
   card(n, tone, line, ...notes) {
     const card = element(n < 0 ? "div" : "button", "card " + tone, element("span", "line", ...line));
     card.append(...notes.filter(Boolean).map((note) => element("span", "dim", note)));
-    if (n >= 0) card.addEventListener("click", () => this.onPick(n));
+    if (n >= 0) card.dataset.n = String(n);
     return card;
   }
 
@@ -114,7 +129,8 @@ class Panels {
   failureCard(f) {
     const m = this.log.messages[f.n], cause = this.log.messages[f.cause];
     const line = [element("strong", "", `@${m.from} to ${agentName(m.to)}`), this.idOf(f.n), tag(m.act, "bad")];
-    return this.card(f.cause, "bad", line, f.cause === f.n ? "" : `The first cause is #${cause.id}, from @${cause.from}`, cause.label);
+    const reason = cause.rulings?.map((r) => [r.headline, r.gloss].filter(Boolean).join(": ")).join("; ") ?? cause.prose ?? cause.label;
+    return this.card(f.cause, "bad", line, f.cause === f.n ? "" : `The first cause is #${cause.id}, from @${cause.from}`, reason);
   }
 
   /** @param {Finding} f @param {boolean} linked */
@@ -122,6 +138,21 @@ class Panels {
     const line = [element("strong", "", f.code), f.n < 0 ? f.place ?? "" : this.idOf(f.n), tag(f.level, findingTone(f))];
     return this.card(linked ? f.n : -1, findingTone(f), line, f.text, linked && f.n >= 0 ? "" : f.help ?? "");
   }
+}
+
+/** @param {Ruling} r */
+function rulingCard(r) {
+  const reasons = (r.reasons ?? []).map((reason) => element("span", "dim", reason));
+  return element("div", "card bad", element("strong", "", r.headline), element("span", "", r.gloss ?? ""), ...reasons);
+}
+
+/** @param {number} n @param {string} hash @returns {Promise<Message>} */
+async function fetchMessage(n, hash) {
+  const response = await fetch(relayURL(`view/messages/${n + 1}`), { signal: AbortSignal.timeout(REQUEST_MS) });
+  if (!response.ok) throw new Error(await faultOf(response));
+  const whole = await response.json();
+  if (whole.hash !== hash) throw new Error("the relay no longer has this message");
+  return whole;
 }
 
 /**
@@ -132,9 +163,10 @@ class Panels {
  */
 function section(heading, title, items, draw) {
   if (items.length === 0) return [];
-  const list = element("ul", "", ...items.slice(0, LISTED).map((item) => element("li", "", draw(item))));
-  const made = element("section", "", element(heading, "", title), list);
-  if (items.length > LISTED) made.append(element("p", "more", `and ${(items.length - LISTED).toLocaleString("en")} more`));
+  const cards = items.slice(0, LISTED).map(draw);
+  const list = element("ul", "", ...cards.map((card, i) => keyed(card.dataset.n ?? "item " + i, element("li", "", card))));
+  const made = keyed(title, element("section", "", element(heading, "title", title), list));
+  if (items.length > LISTED) made.append(element("p", "more", `and ${figure(items.length - LISTED)} more`));
   return [made];
 }
 
@@ -152,12 +184,5 @@ function encoding(title, text) {
       copy.textContent = "Selected";
     }
   });
-  return element("section", "", element("h3", "", title, copy), shown);
-}
-
-/** Replaces a panel's content without taking the keyboard's place away. @param {HTMLElement} panel @param {HTMLElement[]} content */
-function refill(panel, content) {
-  const focused = [...panel.querySelectorAll("button")].findIndex((button) => button === document.activeElement);
-  panel.replaceChildren(...content);
-  if (focused >= 0) (panel.querySelectorAll("button")[focused] ?? panel).focus({ preventScroll: true });
+  return element("section", "", element("h3", "title", title, copy), shown);
 }
