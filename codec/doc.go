@@ -5,6 +5,9 @@
 // [Reader] streams any encoding a term at a time, and goes on after a faulty
 // term. The encoders come in pairs, such as [Text] and [AppendText].
 //
+// [Marshal] and [Unmarshal] join terms to Go values by struct tags, and
+// [ParsePlainJSON] and [PlainJSON] to the ordinary JSON of tools and programs.
+//
 // Faults in the input, and terms that cannot be written, are reported as a
 // [diag.List]. The limits below hold in every encoding, for reading and writing.
 package codec

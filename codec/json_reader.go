@@ -69,11 +69,16 @@ func (d *jsonDecoder) here(inputOffset int64) value {
 	return value{pos: d.pos, offset: int32(d.offset), size: 1}
 }
 
+// startValue lets go of what came before the next top-level value.
+func (d *jsonDecoder) startValue() {
+	d.here(d.tokens.InputOffset())
+	d.markOffset, d.given, d.values = d.markOffset+int64(d.offset), d.given-d.offset, d.values[:0]
+	d.forget()
+}
+
 func (d *jsonDecoder) decode() (ast.Term, findings, error) {
 	for !d.stopped {
-		d.here(d.tokens.InputOffset())
-		d.markOffset, d.given, d.values = d.markOffset+int64(d.offset), d.given-d.offset, d.values[:0]
-		d.forget()
+		d.startValue()
 		var err error
 		inRun := d.tokens.StackDepth() > 0
 		if kind := d.tokens.PeekKind(); kind == ']' || (kind == '[' && !inRun) {

@@ -64,9 +64,10 @@ func (m *modelReader) report(v value, f *fault) {
 	}
 }
 
-// read returns the term of t. Whatever else the text reader would refuse is found by writing the term.
-func (m *modelReader) read(t tree) (ast.Term, findings) {
-	term := m.term(t)
+func (m *modelReader) read(t tree) (ast.Term, findings) { return m.checked(t, m.term(t)) }
+
+// checked returns t's term with its findings. Whatever else the text reader would refuse is found by writing the term.
+func (m *modelReader) checked(t tree, term ast.Term) (ast.Term, findings) {
 	if len(m.findings.errors) == 0 {
 		list, _ := errors.AsType[diag.List](Check(term))
 		for _, d := range list {
