@@ -79,8 +79,8 @@ func Open(name string) (Source, error) {
 		return Read(name, bytes.NewReader(text))
 	}
 	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
-		return Source{}, fmt.Errorf("%w; %s", err, diag.Suggest(name, Standard(), "", "standard vocabularies"))
+	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
+		missing.Err = fmt.Errorf("%w; %s", missing.Err, diag.Suggest(name, Standard(), "", "standard vocabularies"))
 	}
 	if err != nil {
 		return Source{}, err

@@ -184,6 +184,9 @@ func Converts(unitA, unitB string) bool {
 	return unitA == unitB || quantity.UnitNamed(unitA).Converts(quantity.UnitNamed(unitB))
 }
 
+// UnitsLike returns unit and each unit of one name, such as kg or Mbps, that converts to it, sorted.
+func UnitsLike(unit string) []string { return quantity.Like(unit) }
+
 // Compare orders two numbers, quantities of one dimension, instants, dates, or
 // symbols and strings. The order is -1, 0 or 1; other terms have none.
 func Compare(a, b ast.Term) (order int, ok bool) {

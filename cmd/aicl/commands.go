@@ -23,6 +23,7 @@ func commands() []*cli.Command {
 		codebookCommands(),
 		tokenCommands(),
 		checkCommands(),
+		vocabCommands(),
 		inspectCommands(),
 		signCommands(),
 		teamCommands(),

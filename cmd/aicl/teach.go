@@ -16,12 +16,12 @@ func teachCommands() []*cli.Command {
 	return []*cli.Command{
 		{
 			Name: "prompt", Usage: "print a system prompt that teaches a model the language", Category: categoryModels, ArgsUsage: " ",
-			Description: describe("It teaches readable messages unless a flag says otherwise. Without a codebook it has at most 700 cl100k_base tokens.",
+			Description: describe("It teaches readable messages unless a flag says otherwise. Without a codebook or vocabulary it has at most 700 cl100k_base tokens.",
 				"aicl prompt --drafts --codebook aicl.sched.1"),
 			Flags: []cli.Flag{
 				&cli.BoolFlag{Name: "dense", Usage: "teach whole messages in dense text"},
 				&cli.BoolFlag{Name: "drafts", Usage: "teach drafts, whose id and route the runtime writes"},
-				codebookFlag(), outputFlag(),
+				codebookFlag(), vocabFlag(), outputFlag(),
 			},
 			Action: runPrompt,
 		},
@@ -29,6 +29,7 @@ func teachCommands() []*cli.Command {
 			Name: "rulebook", Usage: "write the language's rules as an Agent Skill", Category: categoryModels, ArgsUsage: "DIR",
 			Description: describe("It writes SKILL.md and references/findings.md into DIR, whose name is the skill's.\nAn earlier rulebook there is replaced; any other file is left alone.",
 				"aicl rulebook skills/aicl"),
+			Flags:  []cli.Flag{vocabFlag()},
 			Action: runRulebook,
 		},
 		{
@@ -65,7 +66,11 @@ func runPrompt(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return printText(c, prompt.System(style, book))
+	v, err := vocabOf(c)
+	if err != nil {
+		return err
+	}
+	return printText(c, prompt.System(style, book)+prompt.Vocabulary(v))
 }
 
 func runRulebook(c *cli.Context) error {
@@ -73,7 +78,11 @@ func runRulebook(c *cli.Context) error {
 	if c.NArg() != 1 || dir == "" || dir == stdinArgument {
 		return usagef("name one folder to write, such as skills/aicl")
 	}
-	paths, err := rulebook.Write(dir)
+	v, err := vocabOf(c)
+	if err != nil {
+		return err
+	}
+	paths, err := rulebook.Write(dir, v)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 //go:embed *.md.tmpl
@@ -16,6 +17,16 @@ var pages embed.FS
 
 // Text returns the rulebook in Markdown. It stands alone: it names no other file.
 func Text() string { return render("rulebook.md.tmpl") }
+
+// Words returns a further section that teaches v's words and rules, or "" if it has none.
+func Words(v *vocab.Vocabulary) string {
+	text := vocab.Describe(v.Words(), v.Rules())
+	if text == "" {
+		return ""
+	}
+	// Each is one line that starts with a bracket or a name, so no gloss can close the block.
+	return "\n## The words in use\n\nThese need no `def`. A message that uses one with other arguments, keys or types is an error.\n\n```text\n" + text + "\n```\n"
+}
 
 type tables struct {
 	Acts      []ast.Act

@@ -85,7 +85,7 @@ func TestTermsAndDraftsParse(t *testing.T) {
 func TestTheFolderIsAnAgentSkill(t *testing.T) {
 	for folder, name := range map[string]string{"my-aicl": "my-aicl", "007": "007", "My Rules": "aicl", "a--b": "aicl", strings.Repeat("a", 65): "aicl"} {
 		dir := filepath.Join(t.TempDir(), folder)
-		if _, err := rulebook.Write(dir); err != nil {
+		if _, err := rulebook.Write(dir, nil); err != nil {
 			t.Fatal(err)
 		}
 		skill := read(t, filepath.Join(dir, "SKILL.md"))

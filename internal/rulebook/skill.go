@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"github.com/aicl-go/aicl/internal/atomicfile"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // DefaultName is the skill's name in a folder whose own name cannot be one.
@@ -49,8 +50,8 @@ func Name(dir string) (name string, ok bool) {
 }
 
 // Write makes dir an Agent Skill and returns the paths of its files. It replaces
-// an earlier rulebook there, but no other file.
-func Write(dir string) (paths []string, err error) {
+// an earlier rulebook there, but no other file. The skill also teaches the words and rules of v, if any.
+func Write(dir string, v *vocab.Vocabulary) (paths []string, err error) {
 	paths = []string{filepath.Join(dir, skillFile), filepath.Join(dir, findingsFile)}
 	if old, err := os.ReadFile(paths[0]); err != nil || !bytes.Contains(old, []byte(generatorLine)) {
 		for _, path := range paths {
@@ -60,7 +61,7 @@ func Write(dir string) (paths []string, err error) {
 		}
 	}
 	name, _ := Name(dir)
-	texts := []string{fmt.Sprintf(skillFormat, name, generatorLine, Text(), findingsFile), render("findings.md.tmpl")}
+	texts := []string{fmt.Sprintf(skillFormat, name, generatorLine, Text(), findingsFile) + Words(v), render("findings.md.tmpl")}
 	for i, path := range paths {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -1,6 +1,10 @@
 package quantity
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // A named is a unit of the table.
 type named struct {
@@ -50,4 +54,16 @@ var thermometers = map[string]*thermometer{
 	"K": {Int(0), Int(1)},
 	"C": {fraction(27315, 100), Int(1)},
 	"F": {fraction(45967, 100), fraction(5, 9)},
+}
+
+// Like returns the names in the table that convert to the unit, and the unit itself, sorted.
+func Like(unit string) []string {
+	names, u := []string{unit}, UnitNamed(unit)
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(table)), maps.Keys(thermometers)) {
+		if name != unit && u.Converts(UnitNamed(name)) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
