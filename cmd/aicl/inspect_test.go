@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +15,29 @@ import (
 	"github.com/aicl-go/aicl/internal/testing/corpus"
 )
 
-// BenchmarkInspect times whole commands on 100,000 messages, as ratios to check.
+// cost returns how long work takes, and the most memory that Go holds meanwhile beyond what it held before.
+func cost(work func()) (time.Duration, uint64) {
+	held := func() uint64 {
+		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+		metrics.Read(samples)
+		return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+	}
+	debug.FreeOSMemory()
+	before, start, done := held(), time.Now(), make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	for peak, tick := before, time.Tick(5*time.Millisecond); ; peak = max(peak, held()) {
+		select {
+		case <-done:
+			return time.Since(start), max(peak, held()) - before
+		case <-tick:
+		}
+	}
+}
+
+// BenchmarkInspect measures the time and memory of whole commands on 100,000 messages, as ratios to check.
 // The usual log is the target's; the other two make each command print a line for every message.
 func BenchmarkInspect(b *testing.B) {
 	const messages, rounds = 100_000, 3
@@ -33,24 +56,26 @@ func BenchmarkInspect(b *testing.B) {
 		text     []byte
 	}{{"usual", lastID, usual.Bytes()}, {"all-open", "m.7", allOpen.Bytes()}, {"one-chain", "m.7", oneChain.Bytes()}} {
 		b.Run(log.name, func(b *testing.B) {
-			commands := [][]string{{"check", "--known", strings.Join(corpus.Known(), ",")}, {"waiting"}, {"thread", "-", log.id}}
-			times := make([][]time.Duration, len(commands))
+			commands := [][]string{{"check", "--known", strings.Join(corpus.Known(), ",")}, {"waiting"}, {"explain"}, {"thread", "-", log.id}}
+			times, peaks := make([][]time.Duration, len(commands)), make([][]uint64, len(commands))
 			for b.Loop() {
 				for i := range rounds * len(commands) {
-					args := commands[i%len(commands)]
-					runtime.GC()
-					start := time.Now()
-					if status := run(b.Context(), args, bytes.NewReader(log.text), io.Discard, io.Discard); status != statusOK && args[0] != "check" {
-						b.Fatalf("%s: status %d", args, status)
-					}
-					times[i%len(commands)] = append(times[i%len(commands)], time.Since(start))
+					i %= len(commands)
+					spent, peak := cost(func() {
+						if status := run(b.Context(), commands[i], bytes.NewReader(log.text), io.Discard, io.Discard); status != statusOK && i != 0 {
+							b.Errorf("%s: status %d", commands[i], status)
+						}
+					})
+					times[i], peaks[i] = append(times[i], spent), append(peaks[i], peak)
 				}
 			}
-			check := slices.Min(times[0]).Seconds()
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(check, "s/check")
-			b.ReportMetric(slices.Min(times[1]).Seconds()/check, "waiting/check")
-			b.ReportMetric(slices.Min(times[2]).Seconds()/check, "thread/check")
+			b.ReportMetric(slices.Min(times[0]).Seconds(), "s/check")
+			b.ReportMetric(float64(slices.Min(peaks[0]))/1e6, "MB/check")
+			for i := 1; i < len(commands); i++ {
+				b.ReportMetric(slices.Min(times[i]).Seconds()/slices.Min(times[0]).Seconds(), commands[i][0]+"-time/check")
+				b.ReportMetric(float64(slices.Min(peaks[i]))/float64(slices.Min(peaks[0])), commands[i][0]+"-memory/check")
+			}
 		})
 	}
 }

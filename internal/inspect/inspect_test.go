@@ -158,6 +158,28 @@ func TestFindingsAtTheEndLeadToTheirMessage(t *testing.T) {
 	}
 }
 
+func TestTextListGivesBackWhatItGot(t *testing.T) {
+	var list textList
+	text := func(i int) string { return strings.Repeat(fmt.Sprint("é\n", i), i%50) }
+	for i := range 3 * cachedBlocks * textsPerBlock {
+		list.add(text(i))
+		if earlier := i * 7919 % 1009 * i / 1009; list.at(earlier) != text(earlier) || list.at(i) != text(i) {
+			t.Fatalf("with %d strings, %d is %q", i+1, earlier, list.at(earlier))
+		}
+	}
+}
+
+func TestReplyQuotesTheStartOfItsRequestAtEveryLength(t *testing.T) {
+	for length := aboutWidth - 3; length < aboutWidth+5; length++ {
+		words := `x:p "` + strings.Repeat("é", length-6) + `"`
+		reply, _ := codec.ParseMessage("(ok #b.1 @b>@a ^a.1)")
+		log := load(t, "(do #a.1 @a>@b ("+words+")) "+reply.String())
+		if got, want := log.Explain(2, reply), "“"+Clip(words, aboutWidth)+"”"; !strings.Contains(got, want) {
+			t.Errorf("%s lacks %s", got, want)
+		}
+	}
+}
+
 // Whatever a log holds, each message is in exactly one thread and every report can be written.
 func FuzzLog(f *testing.F) {
 	f.Add(`(do #a @a>* x :by 2027-01-01T00:00Z) (ok #a @b>@a ^a) (ask #a @b>@b (ref #a) :conv "é") (fail #b @a>@b ^a :why (ref #b))`)
