@@ -74,16 +74,20 @@ func (b *builder) integer() expr {
 	return b.token("integer", is(alt{seq{in("19"), repeat{digit(), 0, mostDigits - 1}}, lit("0")}))
 }
 
-// amount is a number or a quantity. A unit is kept from making it read as another atom: 5e3e2, 20270101T0900Z.
+func fraction() expr { return opt(seq{lit("."), repeat{digit(), 1, mostDigits}}) }
+
+// unit is kept from making its quantity read as another atom: 5e3e2, 20270101T0900Z.
+func unit() expr {
+	const unitChars = "AZaz%%//^^"
+	rest := star(in("09" + unitChars))
+	return alt{seq{in("ADFSUZadfz%%"), rest}, seq{oneOf("ETe"), opt(seq{in(unitChars), rest})}}
+}
+
+// amount is a number or a quantity.
 func (b *builder) amount() expr {
 	return b.token("amount", func() expr {
-		const unitChars = "AZaz%%//^^"
-		rest := star(in("09" + unitChars))
-		unit := alt{seq{in("ADFSUZadfz%%"), rest}, seq{oneOf("ETe"), opt(seq{in(unitChars), rest})}}
-		return seq{
-			opt(lit("-")), b.integer(), opt(seq{lit("."), repeat{digit(), 1, mostDigits}}),
-			opt(seq{oneOf("Ee"), opt(oneOf("+-")), repeat{digit(), 1, mostExponentDigits}}), opt(unit),
-		}
+		exponent := seq{oneOf("Ee"), opt(oneOf("+-")), repeat{digit(), 1, mostExponentDigits}}
+		return seq{opt(lit("-")), b.integer(), fraction(), opt(exponent), opt(unit())}
 	})
 }
 
@@ -154,13 +158,14 @@ func (b *builder) confidence() expr {
 	return b.token("confidence", is(seq{lit("~"), alt{seq{lit("0"), opt(seq{lit("."), repeat{digit(), 1, 15}})}, seq{lit("1"), opt(lit(".0"))}}}))
 }
 
+func (b *builder) agent() expr    { return b.token("agent", is(seq{lit("@"), b.id()})) }
 func (b *builder) ref() expr      { return b.token("ref", is(seq{lit("#"), b.id()})) }
 func (b *builder) variable() expr { return b.token("variable", is(seq{lit("$"), b.id()})) }
 
 // atom leaves out routes and replies, which would be read as a header, and keywords, which would be read as keys.
 func (b *builder) atom() expr {
 	return b.rule("atom", func() expr {
-		atoms := alt{b.word(), b.amount(), b.str(), b.instant(), b.date(), b.token("agent", is(seq{lit("@"), b.id()})), b.ref(), b.rule("comparison", comparisons)}
+		atoms := alt{b.word(), b.amount(), b.str(), b.instant(), b.date(), b.agent(), b.ref(), b.rule("comparison", comparisons)}
 		if b.turn != nil {
 			atoms = append(atoms, lits(b.turn.foreignForms()...)...)
 		}

@@ -58,34 +58,32 @@ func (b *builder) entryClasses() []keyClass {
 // All orders would take a rule for each set of classes. So the first key is
 // free, and those below it and those above it each follow as one run, rising or
 // falling. That is every order of up to three keys, and sorted order for any number.
-func (b *builder) distinct(at slot, kind string, classes []keyClass) expr {
-	return b.rule(at.tierName(kind), func() expr {
-		value := shared(spaced(b.term(at.value())))
-		fields := make([]expr, len(classes))
-		for i, class := range classes {
-			fields[i] = opt(shared(seq{spaced(class.keys), value}))
+func distinct(classes []keyClass, value expr, anyOrder bool) expr {
+	value = shared(spaced(value))
+	fields := make([]expr, len(classes))
+	for i, class := range classes {
+		fields[i] = opt(shared(seq{spaced(class.keys), value}))
+	}
+	upFrom, downTo := runs(fields)
+	slices.Reverse(fields)
+	downFrom, upTo := runs(fields)
+	var choices alt
+	for i, first := range classes {
+		above, below := alt{upFrom[i+1], downTo[i+1]}, alt{upTo[len(classes)-i], downFrom[len(classes)-i]}
+		var rest expr
+		switch {
+		case !anyOrder:
+			rest = upFrom[i+1]
+		case i == 0:
+			rest = above
+		case i == len(classes)-1:
+			rest = below
+		default:
+			rest = eitherOrder(below, above)
 		}
-		upFrom, downTo := runs(fields)
-		slices.Reverse(fields)
-		downFrom, upTo := runs(fields)
-		var choices alt
-		for i, first := range classes {
-			above, below := alt{upFrom[i+1], downTo[i+1]}, alt{upTo[len(classes)-i], downFrom[len(classes)-i]}
-			var rest expr
-			switch {
-			case at.tier >= anyOrderTiers:
-				rest = upFrom[i+1]
-			case i == 0:
-				rest = above
-			case i == len(classes)-1:
-				rest = below
-			default:
-				rest = eitherOrder(below, above)
-			}
-			choices = append(choices, seq{first.keys, value, rest})
-		}
-		return choices
-	})
+		choices = append(choices, seq{first.keys, value, rest})
+	}
+	return choices
 }
 
 // runs returns, for each i, the rule of parts[i:] in their order and that of the same in reverse.

@@ -1,6 +1,10 @@
 package grammar
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/aicl-go/aicl/vocab"
+)
 
 // An expr is the right side of a rule: a lit, class, seq, alt, repeat or *rule.
 type expr interface{ isExpr() }
@@ -67,14 +71,17 @@ func lits[S ~string](words ...S) alt {
 // shared returns a rule for e, so that its text stands once however often it is used.
 func shared(e expr) *rule { return &rule{body: e} }
 
+func sharedToken(e expr) *rule { return &rule{body: e, token: true} }
+
 // A builder makes each rule once, when it is first asked for.
 type builder struct {
 	rules map[string]*rule
+	made  map[ruleKey]*rule
 	turn  *Turn // nil for the grammar of any drafts
 	heads []string
 }
 
-func newBuilder() *builder { return &builder{rules: map[string]*rule{}} }
+func newBuilder() *builder { return &builder{rules: map[string]*rule{}, made: map[ruleKey]*rule{}} }
 
 func (b *builder) rule(name string, body func() expr) *rule {
 	r, ok := b.rules[name]
@@ -84,6 +91,24 @@ func (b *builder) rule(name string, body func() expr) *rule {
 		r.body = body()
 	}
 	return r
+}
+
+// once returns the rule for key, which has no name.
+func (b *builder) once(key ruleKey, body func() expr) *rule {
+	r, ok := b.made[key]
+	if !ok {
+		r = new(rule)
+		b.made[key] = r
+		r.body = body()
+	}
+	return r
+}
+
+// A ruleKey is a word, with or without variables, or the text of a type.
+type ruleKey struct {
+	word *vocab.Word
+	open bool
+	typ  string
 }
 
 func (b *builder) token(name string, body func() expr) *rule {

@@ -148,7 +148,7 @@ func (n notation) group(text string, needed bool) string {
 
 func (r repeat) suffix() string {
 	switch {
-	case r.max == 1:
+	case r.min == 0 && r.max == 1:
 		return "?"
 	case r.max == unbounded && r.min == 0:
 		return "*"

@@ -68,6 +68,13 @@ func (e engine) prove(t *testing.T) {
 			checkParses(t, text)
 		}
 	})
+	t.Run("a turn with words", func(t *testing.T) {
+		t.Parallel()
+		turn := shopTurn(t, "shop:count")
+		for _, text := range e.run(t, narrowed(t, turn), wellTyped(), illTyped()) {
+			checkTyped(t, turn, text)
+		}
+	})
 	t.Run("a turn", func(t *testing.T) {
 		t.Parallel()
 		for _, text := range e.run(t, narrowed(t, turnAfter(t, busy)), legalWhenBusy(), illegalWhenBusy()) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // In the grammar of any drafts no rule is recursive, so that nothing nests too deep. A term's
@@ -85,6 +86,8 @@ func (b *builder) form(at slot) expr {
 		}
 		if b.turn != nil {
 			forms = append(forms, b.coreForms(at))
+			words := b.turn.offeredWords()
+			forms = slices.Concat(forms, b.wordForms(words, vocab.Fact, at), b.wordForms(words, vocab.Action, at))
 		}
 		return bracketed(forms)
 	})
@@ -108,14 +111,18 @@ func (b *builder) formEnd(at slot) expr {
 		if at.tier >= mostTiers {
 			return opt(confidence)
 		}
-		keys := b.distinct(at, "keys", b.keyClasses())
+		keys := b.keys(at)
 		return opt(alt{seq{spaced(keys), opt(confidence)}, seq{confidence, opt(spaced(keys))}})
 	})
 }
 
+func (b *builder) keys(at slot) expr {
+	return b.rule(at.tierName("keys"), func() expr { return distinct(b.keyClasses(), b.term(at.value()), at.tier < anyOrderTiers) })
+}
+
 func (b *builder) mapping(at slot) expr {
 	return b.rule(at.tierName("map"), func() expr {
-		return seq{lit("{"), opt(b.distinct(at, "entries", b.entryClasses())), lit("}")}
+		return seq{lit("{"), opt(distinct(b.entryClasses(), b.term(at.value()), at.tier < anyOrderTiers)), lit("}")}
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // mostRecent is how many of the latest messages can be cited, questioned or withdrawn.
@@ -30,6 +31,12 @@ type Turn struct {
 	Task coop.TaskID
 	// Skills, if set, make a tell the (coop:plan …) for an open do, of up to 32 tasks t1, t2, … with these skills, each a symbol.
 	Skills []coop.Skill
+	// Vocabulary declares the words of Serves, and may declare some of Heads.
+	Vocabulary *vocab.Vocabulary
+	// Serves names, for some of the participants, the words of Vocabulary that they serve. Such an agent can
+	// only be asked for its facts and told to do its actions. A form of one of these words, or of a declared word among
+	// Heads, has the declared arguments, keys and types wherever it stands. No other declared word is offered.
+	Serves map[ast.Name][]string
 }
 
 // Grammar returns the grammar of the drafts that are legal now: one draft, or
@@ -62,7 +69,9 @@ func (b *builder) moves(act ast.Act) alt {
 		return b.plans()
 	}
 	var moves alt
-	if !act.Needs().Reply {
+	if len(b.turn.Serves) > 0 && (act == ast.Ask || act == ast.Sub || act == ast.Do) {
+		moves = b.requests(act)
+	} else if !act.Needs().Reply {
 		if receivers := b.receivers(act); receivers != nil {
 			moves = append(moves, seq{receivers, b.content(act, validate.Entry{})})
 		}
@@ -205,7 +214,8 @@ func (t *Turn) heads() []string {
 		heads = append(heads, t.Log.Known(t.Speaker, other)...)
 	}
 	heads = slices.DeleteFunc(heads, func(head string) bool {
-		return codec.Check(ast.NewForm(head)) != nil || isShaped(head) || ast.IsReservedHead(head)
+		return codec.Check(ast.NewForm(head)) != nil || isShaped(head) || ast.IsReservedHead(head) ||
+			t.Vocabulary.Word(head) != nil || t.Vocabulary.Closed(head)
 	})
 	heads = append(heads, t.forms()...)
 	slices.Sort(heads)
