@@ -58,6 +58,9 @@ func (r *review) checkOk(target *record, a answer) {
 	}
 	if target.act == ast.Do {
 		r.checkPromise(target.request)
+		if r.effect == takesOn && !r.void && r.log.vocabulary != nil {
+			r.checkRules()
+		}
 	}
 }
 
@@ -91,6 +94,7 @@ func (r *review) checkTell(target *record, a answer) {
 			r.checkAllBound(q)
 		}
 		r.checkBindings(q)
+		r.readRows(q)
 		r.deliver(a)
 	case ast.Why:
 		if m.Keys.Get(ast.KeySrc) == nil {
@@ -104,6 +108,7 @@ func (r *review) checkTell(target *record, a answer) {
 				see(r.log.note(a.cancelledBy, "the unsub is confirmed here")).help("send no more events after the ok to an unsub")
 		}
 		r.checkBindings(q)
+		r.readRows(q)
 	}
 }
 
@@ -139,6 +144,7 @@ func (r *review) checkDone(target *record, a answer) {
 			see(r.log.note(r.target, "the deadline is set here")).help("when a deadline is missed, answer fail with :code timeout")
 	}
 	r.deliver(a)
+	r.checkResult()
 }
 
 func (r *review) checkRefusal(target *record, a answer) {

@@ -65,6 +65,21 @@ const (
 	DanglingRef    diag.Code = "dangling-ref"
 )
 
+// The findings about what messages say.
+const (
+	SigKey          diag.Code = "sig-key"
+	RuleBroken      diag.Code = "rule-broken"
+	RuleUnproven    diag.Code = "rule-unproven"
+	ApprovalMissing diag.Code = "approval-missing"
+	IfFalse         diag.Code = "if-false"
+	ClaimFalse      diag.Code = "claim-false"
+	DoneDiffers     diag.Code = "done-differs"
+	StaleEvidence   diag.Code = "stale-evidence"
+	Looping         diag.Code = "looping"
+	CoreShape       diag.Code = "core-shape"
+	KeyTypo         diag.Code = "key-typo"
+)
+
 // The findings of [Log.Unfinished].
 const (
 	OpenAsk        diag.Code = "open-ask"

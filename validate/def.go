@@ -2,26 +2,17 @@ package validate
 
 import (
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/vocab"
 )
+
+const keyKeys = "keys"
 
 // A definition is what a def says of its word.
 type definition struct {
-	word     string
-	params   []parameter
-	hasArity bool       // it has well-formed :args
-	ret      *valueType // nil if it gives none
-}
-
-type parameter struct {
-	name string
-	typ  *valueType // nil if it gives none
-}
-
-// A valueType is a type of :args or :ret.
-type valueType struct {
-	name string
-	unit string     // of (qty UNIT)
-	item *valueType // of (list TYPE)
+	*vocab.Word
+	hasArity bool // it has well-formed :args
+	hasKeys  bool // so it is checked as a declared fact is
 }
 
 // definitionOf returns nil if m names no word. Malformed types are left out.
@@ -29,128 +20,40 @@ func definitionOf(m *ast.Message) *definition {
 	if len(m.Body) == 0 {
 		return nil
 	}
-	word, ok := m.Body[0].(*ast.Symbol)
+	name, ok := m.Body[0].(*ast.Symbol)
 	if !ok {
 		return nil
 	}
-	d := &definition{word: clone(word.Name), ret: typeOf(m.Keys.Get(ast.KeyRet))}
-	if args := m.Keys.Get(ast.KeyArgs); args != nil {
-		var malformed ast.Term
-		d.params, malformed = parametersOf(args)
-		d.hasArity = malformed == nil
-	}
-	return d
+	word, malformed := vocab.Define(clone(name.Name), signatureOf(m))
+	has := func(key string) bool { return m.Keys.Get(key) != nil && malformed.Get(key) == nil }
+	return &definition{Word: word, hasArity: has(ast.KeyArgs), hasKeys: has(keyKeys)}
 }
 
-func parametersOf(args ast.Term) (params []parameter, malformed ast.Term) {
-	list, ok := args.(*ast.List)
-	if !ok {
-		return nil, args
-	}
-	for _, item := range list.Items {
-		if name, ok := item.(*ast.Symbol); ok {
-			params = append(params, parameter{name: clone(name.Name)})
+// signatureOf returns the keys of a def that hold types, free of the message's source text.
+func signatureOf(m *ast.Message) (keys ast.Fields) {
+	for _, key := range [...]string{ast.KeyArgs, ast.KeyRet, keyKeys} {
+		value := m.Keys.Get(key)
+		if value == nil {
 			continue
 		}
-		f, ok := item.(*ast.Form)
-		if !ok || len(f.Args) != 1 {
-			return nil, item
+		if own, err := codec.ParseTerm(value.String(), codec.From(codec.EncodingText)); err == nil {
+			value = own
 		}
-		typ := typeOf(f.Args[0])
-		if typ == nil {
-			return nil, f.Args[0]
-		}
-		params = append(params, parameter{name: clone(f.Head), typ: typ})
+		keys = append(keys, ast.Field{Key: key, Value: value})
 	}
-	return params, nil
-}
-
-// typeOf returns nil if t is no type.
-func typeOf(t ast.Term) *valueType {
-	if symbol, ok := t.(*ast.Symbol); ok {
-		return &valueType{name: clone(symbol.Name)}
-	}
-	f, ok := t.(*ast.Form)
-	if !ok || len(f.Args) != 1 {
-		return nil
-	}
-	switch f.Head {
-	case "list":
-		if item := typeOf(f.Args[0]); item != nil {
-			return &valueType{name: "list", item: item}
-		}
-	case "qty":
-		switch unit := f.Args[0].(type) {
-		case *ast.Symbol:
-			return &valueType{name: "qty", unit: clone(unit.Name)}
-		case *ast.String: // for units such as % that are no symbols
-			return &valueType{name: "qty", unit: clone(unit.Value)}
-		}
-	}
-	return nil
-}
-
-func (t *valueType) String() string {
-	switch {
-	case t.item != nil:
-		return short("(list " + t.item.String() + ")")
-	case t.unit != "":
-		return "(qty " + short(t.unit) + ")"
-	}
-	return short(t.name)
-}
-
-// admits reports whether value is of the type. A variable may yet be of any.
-func (t *valueType) admits(value ast.Term) bool {
-	if is[*ast.Var](value) {
-		return true
-	}
-	if t.item != nil {
-		list, ok := value.(*ast.List)
-		for i := 0; ok && i < len(list.Items); i++ {
-			ok = t.item.admits(list.Items[i])
-		}
-		return ok
-	}
-	switch t.name {
-	case "bool":
-		return is[*ast.Bool](value)
-	case "number":
-		return is[*ast.Number](value)
-	case "string":
-		return is[*ast.String](value)
-	case "symbol":
-		return is[*ast.Symbol](value)
-	case "agent":
-		return is[*ast.Agent](value)
-	case "instant":
-		return is[*ast.Instant](value)
-	case "date":
-		return is[*ast.Date](value)
-	case "duration":
-		return is[*ast.Duration](value)
-	case "qty":
-		q, ok := value.(*ast.Quantity)
-		return ok && (t.unit == "" || q.Unit == t.unit)
-	case "ref":
-		_, ok := refIn(value)
-		return ok || is[*ast.Ref](value)
-	case "term":
-		return !is[ast.Atom](value)
-	}
-	return true // any, or a name that only documents
+	return keys
 }
 
 // typeOfVariable returns what a variable at index i must be bound to, or nil.
-func (d *definition) typeOfVariable(i int) *valueType {
-	if i < len(d.params) && d.params[i].typ != nil {
-		return d.params[i].typ
+func (d *definition) typeOfVariable(i int) *vocab.Type {
+	if i < len(d.Args) && (d.Args[i].Type.Kind != vocab.AnyType || d.Args[i].Type.Name != "") {
+		return d.Args[i].Type
 	}
-	return d.ret
+	return d.Ret
 }
 
 func (r *review) checkDef() {
-	const types = "a type is a symbol such as number, or (qty UNIT), or (list TYPE)"
+	const types = "a type is a symbol such as number, or a form such as (qty UNIT), (list TYPE) or (in [a b])"
 	m := r.m
 	if len(m.Body) == 0 {
 		r.report(DefTerm, m.Pos, "this def names no word").help("put the symbol to define after the route")
@@ -158,13 +61,13 @@ func (r *review) checkDef() {
 		r.report(DefTerm, word.Position(), "a def defines a symbol, not %s", quote(word)).
 			help("start the body with the bare word, and list its parameters in :args")
 	}
-	if args := m.Keys.Get(ast.KeyArgs); args != nil {
-		if _, malformed := parametersOf(args); malformed != nil {
-			r.report(DefSig, malformed.Position(), ":args must be a list of names and (name type) pairs").
-				help("write it as in :args [item (count number)]; %s", types)
-		}
+	_, malformed := vocab.Define("", m.Keys)
+	if arg := malformed.Get(ast.KeyArgs); arg != nil {
+		r.report(DefSig, arg.Position(), ":args must be a list of names and (name type) pairs").
+			help("write it as in :args [item (count number)]; %s", types)
 	}
-	if ret := m.Keys.Get(ast.KeyRet); ret != nil && typeOf(ret) == nil {
+	if malformed.Get(ast.KeyRet) != nil {
+		ret := m.Keys.Get(ast.KeyRet)
 		r.report(DefSig, ret.Position(), ":ret must be a type, but is %s", quote(ret)).help(types)
 	}
 }
@@ -178,17 +81,17 @@ func (r *review) checkUse(f *ast.Form, def serial) {
 		if is[*ast.Var](arg) {
 			continue
 		}
-		if given++; given == len(d.params)+1 {
+		if given++; given == len(d.Args)+1 {
 			surplus = arg
 		}
-		if i < len(d.params) && d.params[i].typ != nil && !d.params[i].typ.admits(arg) {
-			p := d.params[i]
-			r.report(SigType, arg.Position(), "the %s of %s must be %s, but is %s", short(p.name), short(f.Head), p.typ, quote(arg)).
-				see(r.log.note(def, "the type is given here")).help("give a value of the type %s", p.typ)
+		if i < len(d.Args) && !d.Args[i].Type.Admits(arg) {
+			p := d.Args[i]
+			r.report(SigType, arg.Position(), "the %s of %s must be %s, but is %s", short(p.Name), short(f.Head), short(p.Type.String()), quote(arg)).
+				see(r.log.note(def, "the type is given here")).help("give a value of the type %s", short(p.Type.String()))
 		}
 	}
 	if d.hasArity && surplus != nil {
-		r.report(SigArity, surplus.Position(), "too many arguments for %s: %d given, %d defined", short(f.Head), given, len(d.params)).
+		r.report(SigArity, surplus.Position(), "too many arguments for %s: %d given, %d defined", short(f.Head), given, len(d.Args)).
 			see(r.log.note(def, "the arguments are listed here")).help("drop what is extra, or pass it under a :key")
 	}
 }

@@ -17,11 +17,12 @@ type Explanation struct {
 
 	// What the examples are checked with, if anything: an instant for --now, and a keys file's content.
 	Now, Keys string
+	Vocab     string // and a vocabulary's
 }
 
 // Explanations returns the table of all codes: the reader's first, then this package's.
 func Explanations() []Explanation {
-	return slices.Concat(readerFindings[:], messageFindings[:], logFindings[:], endFindings[:], signatureFindings[:])
+	return slices.Concat(readerFindings[:], messageFindings[:], logFindings[:], meaningFindings[:], endFindings[:], signatureFindings[:])
 }
 
 // Explain returns the row of [Explanations] for code.

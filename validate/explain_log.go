@@ -154,14 +154,14 @@ var logFindings = [...]Explanation{
 	},
 	{
 		Code: UnresolvedTerm, Level: diag.Warning,
-		Summary: "A head is no act, no core word, has no namespace, was not given with --known or by a codebook, and has no def in force.",
+		Summary: "A head is no act, no core word, has no namespace, was not given with --known or by a codebook, and has no def in force. It is an error if a vocabulary closes its namespace and does not declare it.",
 		Wrong:   `(tell #a.1 @a>@b (cost bolt 2USD))`,
 		Right: `(def #a.1 @a>* cost :gloss (nl en "what an item costs"))
 (tell #a.2 @a>@b (cost bolt 2USD))`,
 	},
 	{
 		Code: SigArity, Level: diag.Warning,
-		Summary: "A word is used with more arguments than its def lists. Variables are not counted.",
+		Summary: "A word is used with more arguments than its def lists. Variables are not counted. A word of a vocabulary may have neither too many nor too few, and outside a done that is an error.",
 		Wrong: `(def #a.1 @a>* cost :args [(item symbol)] :ret (qty USD) :gloss (nl en "what an item costs"))
 (tell #a.2 @a>@b (< (cost bolt nut) 5USD))`,
 		Right: `(def #a.1 @a>* cost :args [(item symbol)] :ret (qty USD) :gloss (nl en "what an item costs"))
@@ -169,7 +169,7 @@ var logFindings = [...]Explanation{
 	},
 	{
 		Code: SigType, Level: diag.Warning,
-		Summary: "An argument is not of the type that the word's def gives.",
+		Summary: "An argument or a key's value is not of the type that the word's def gives. For a word of a vocabulary, outside a done, it is an error.",
 		Wrong: `(def #a.1 @a>* cost :args [(item symbol)] :ret (qty USD) :gloss (nl en "what an item costs"))
 (tell #a.2 @a>@b (< (cost "bolt") 5USD))`,
 		Right: `(def #a.1 @a>* cost :args [(item symbol)] :ret (qty USD) :gloss (nl en "what an item costs"))
@@ -177,7 +177,7 @@ var logFindings = [...]Explanation{
 	},
 	{
 		Code: SigRet, Level: diag.Warning,
-		Summary: "An answer binds a variable to a value of another type than the word's def gives.",
+		Summary: "An answer, a fact's value or a result is of another type than the word's def gives. For a word of a vocabulary, outside a done, it is an error.",
 		Wrong: `(def #a.1 @a>* cost :args [(item symbol)] :ret (qty USD) :gloss (nl en "what an item costs"))
 (ask #a.2 @a>@b (cost bolt $p))
 (tell #b.1 @b>@a ^a.2 {$p 2EUR})`,

@@ -81,7 +81,7 @@ var messageFindings = [...]Explanation{
 	},
 	{
 		Code: VarInTell, Level: diag.Error,
-		Summary: "A tell has a variable in its body that is neither a map's key nor bound by all or some.",
+		Summary: "A tell has a variable in its body that is no map's key, is not bound by all, some or calc:each, and is not inside the set of a count.",
 		Wrong:   `(tell #a.1 @a>@b (geo:temp oslo $t))`,
 		Right:   `(tell #a.1 @a>@b (geo:temp oslo 3C))`,
 	},
@@ -195,9 +195,9 @@ var messageFindings = [...]Explanation{
 	},
 	{
 		Code: UnitMismatch, Level: diag.Warning,
-		Summary: "Quantities in different units are compared. Units are never converted.",
-		Wrong:   `(tell #a.1 @a>@b (< 900m 2km))`,
-		Right:   `(tell #a.1 @a>@b (< 900m 2000m))`,
+		Summary: "Quantities that do not convert are compared, or an answer does not convert to the question's :unit. m is metres, and money is never converted.",
+		Wrong:   `(tell #a.1 @a>@b (< 90m 2h))`,
+		Right:   `(tell #a.1 @a>@b (< 90min 2h))`,
 	},
 	{
 		Code: SuspectLiteral, Level: diag.Warning,

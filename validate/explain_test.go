@@ -27,6 +27,9 @@ func findingsIn(t *testing.T, e validate.Explanation, text string) diag.List {
 		return faults
 	}
 	var opts validate.Options
+	if e.Vocab != "" {
+		opts.Vocabulary = vocabulary(t, e.Vocab)
+	}
 	if e.Keys != "" {
 		if opts.Keys, err = sign.ParseKeys([]byte(e.Keys)); err != nil {
 			t.Fatal(err)
@@ -98,7 +101,11 @@ func findingsPage() string {
 		} else if e.Keys != "" {
 			with = fmt.Sprintf(", with the keys file `%s`", e.Keys)
 		}
-		fmt.Fprintf(&entries, "\n## %s\n\n%s\n\nWrong (%s)%s:\n\n```%s\n%s\n```\n\nRight:\n\n```aicl\n%s\n```\n", e.Code, escape(e.Summary), e.Level, with, tag, e.Wrong, e.Right)
+		summary := escape(e.Summary)
+		if e.Vocab != "" {
+			summary += "\n\nWith this vocabulary:\n\n```aicl\n" + e.Vocab + "\n```"
+		}
+		fmt.Fprintf(&entries, "\n## %s\n\n%s\n\nWrong (%s)%s:\n\n```%s\n%s\n```\n\nRight:\n\n```aicl\n%s\n```\n", e.Code, summary, e.Level, with, tag, e.Wrong, e.Right)
 	}
 	return page.String() + entries.String()
 }

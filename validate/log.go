@@ -9,16 +9,24 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // Options say what a [Log] knows beforehand.
 type Options struct {
 	Known []string  // heads that need no def
 	Keys  sign.Keys // signatures are checked unless this is nil
+
+	// Vocabulary declares words and rules. Without one, what messages say gets only warnings.
+	Vocabulary *vocab.Vocabulary
+	// FreshFor, unless it is zero, is how long a fact that a done gave by :from
+	// stays known. Its age is from that done's :at to the :at of what is judged.
+	FreshFor time.Duration
 }
 
 // A Log is the state of a run of messages, which it numbers from 1. It keeps a
-// small record of each and none of their terms. Its findings carry positions,
+// small record of each, the bodies of requests and the values of facts, so a
+// message must not be changed once it is added. Its findings carry positions,
 // but no file name or source line. It is not safe for concurrent use.
 type Log struct {
 	ledger
@@ -28,24 +36,41 @@ type Log struct {
 	open      []serial // the open requests, in no order
 	ends      map[channel][]serial
 	claims    []claim
-	words     vocabulary
+	words     wordTable
 	questions map[string]*question // to share, by the names of their variables
 	omitted   omissions
 	highest   map[ast.Name]uint32 // the highest n of the ids "name.n"
+	repeats   map[repeat]serial   // the last of each request
+
+	vocabulary *vocab.Vocabulary
+	freshFor   time.Duration
+	trees      treeCache
+	facts      factStore
+	lookedBack int            // how often conditions were evaluated in the past
+	history    *vocab.History // this and the rest are nil without a vocabulary
+	once       map[onceKey]*tally
+	consents   map[approvalKey][]consent
 }
 
 // New returns an empty log.
 func New(opts Options) *Log {
-	return &Log{
-		keys:      opts.Keys,
-		ledger:    newLedger(),
-		questions: map[string]*question{},
-		agents:    newNameTable(ast.Everyone),
-		convs:     newNameTable(Conv("")),
-		highest:   map[ast.Name]uint32{},
-		ends:      map[channel][]serial{},
-		words:     newVocabulary(opts.Known),
+	l := &Log{
+		keys:       opts.Keys,
+		ledger:     newLedger(),
+		questions:  map[string]*question{},
+		agents:     newNameTable(ast.Everyone),
+		convs:      newNameTable(Conv("")),
+		highest:    map[ast.Name]uint32{},
+		ends:       map[channel][]serial{},
+		words:      newWordTable(opts),
+		repeats:    map[repeat]serial{},
+		vocabulary: opts.Vocabulary,
+		freshFor:   opts.FreshFor,
 	}
+	if l.vocabulary != nil {
+		l.history, l.once, l.consents = l.vocabulary.NewHistory(), map[onceKey]*tally{}, map[approvalKey][]consent{}
+	}
+	return l
 }
 
 // Check returns all findings of a whole transcript, those of [Log.Unfinished] last.
@@ -79,11 +104,18 @@ func (l *Log) AddTerm(t ast.Term) diag.List {
 	return diag.List{notAMessage(t)}
 }
 
-// Replay records a message that was checked when it was stored. Its signature is taken on trust.
+// Replay records a message that was checked when it was stored. Its signature is taken
+// on trust; in all else it leaves the log as [Log.Add] would.
 func (l *Log) Replay(m *ast.Message) {
 	r := l.begin(m)
 	r.quiet = true
-	r.againstLog()
+	if r.againstLog(); m.Act == ast.Tell || (m.Act == ast.Acc && l.vocabulary != nil) {
+		r.alone() // only a valid one counts
+		r.checkWords()
+	}
+	if m.Act == ast.Tell {
+		r.hear()
+	}
 	l.record(&r)
 }
 
@@ -150,6 +182,7 @@ type record struct {
 	retractedBy serial
 	act         ast.Act
 	renamed     bool // its id now names a later message
+	undoes      bool // it is a no or a fail that takes a do out of the history
 }
 
 func (r *record) isOpen() bool { return r.request != nil && r.request.slot != notOpen }

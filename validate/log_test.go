@@ -128,7 +128,7 @@ func TestAForgedMessageChangesNothing(t *testing.T) {
 }
 
 func TestTheLogKeepsNoSourceText(t *testing.T) {
-	const rounds, padding = 40, 1 << 17
+	const rounds, padding = 400, 1 << 14
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -139,7 +139,8 @@ func TestTheLogKeepsNoSourceText(t *testing.T) {
 	for i := range rounds {
 		for _, format := range []string{
 			`(def #d.%d @d%[1]d>* w%[1]d :uri %q :args [p (q (qty kg))] :ret (list t) :conv c%[1]d)`,
-			`(ask #a.%d @a>@b%[1]d (w%[1]d $v (unknown%[1]d) %q) :at 2027-01-05T09:00+09:00)`,
+			`(ask #a.%d @a>@b%[1]d (w%[1]d $v (unknown%[1]d)) :note %q :at 2027-01-05T09:00+09:00)`,
+			`(tell #t.%d @a>@b (x:size p%[1]d 5kg) :note %q)`,
 			`(prop #p.%d @a>@b %q)`,
 		} {
 			_ = log.Add(message(t, fmt.Sprintf(format, i, strings.Repeat("x", padding))))

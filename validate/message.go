@@ -91,6 +91,12 @@ func (r *review) checkKeys() {
 			r.checkEta(field)
 		case ast.KeyPart:
 			r.checkPart(field)
+		case ast.KeySrc:
+			r.checkEvidence(field.Value)
+		default:
+			if meant, ok := MeantKey(field.Key); ok {
+				r.report(KeyTypo, field.Pos, "the key :%s means nothing, so it is not acted on", field.Key).help("write :%s", meant)
+			}
 		}
 	}
 }

@@ -105,6 +105,14 @@ func (l *Log) Open() []Request {
 	return requests
 }
 
+// Request returns the request at position n, if it is open.
+func (l *Log) Request(n int) (Request, bool) {
+	if rec := l.requestAt(n); rec == nil || !rec.isOpen() {
+		return Request{}, false
+	}
+	return l.describe(serial(n)), true
+}
+
 func (l *Log) openInOrder() []serial {
 	open := slices.Clone(l.open)
 	slices.Sort(open)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // A question is what the answers to an ask or a sub are compared with.
@@ -15,7 +16,7 @@ type question struct {
 
 // An expectation is what a variable must be bound to.
 type expectation struct {
-	typ      *valueType // if a typed def demands one
+	typ      *vocab.Type // if a typed def demands one
 	def      serial
 	isStatus bool
 	about    serial // the request whose status is asked for, if it is in the log
@@ -65,7 +66,7 @@ func (r *review) collectDemands(q *question, f *ast.Form) {
 		q.demand(value, expectation{isStatus: true, about: r.cited(ref.ID)})
 		return
 	}
-	if def := r.log.defined(f.Head, r.from, r.to); def != 0 {
+	if def := r.log.defined(f.Head, r.from, r.to); def != 0 && !r.log.at(def).request.definition.hasKeys {
 		for i, arg := range f.Args {
 			if typ := r.log.at(def).request.definition.typeOfVariable(i); typ != nil {
 				q.demand(arg, expectation{typ: typ, def: def})
@@ -187,10 +188,10 @@ func (r *review) checkBinding(v *ast.Var, value ast.Term, e expectation) {
 	switch {
 	case e.isStatus:
 		r.checkStatus(value, e.about)
-	case e.typ != nil && !e.typ.admits(value) && r.firstTime(SigRet, v.Name):
-		r.report(SigRet, value.Position(), "%s must be bound to %s, but is bound to %s", quote(v), e.typ, quote(value)).
+	case e.typ != nil && !e.typ.Admits(value) && r.firstTime(SigRet, v.Name):
+		r.report(SigRet, value.Position(), "%s must be bound to %s, but is bound to %s", quote(v), short(e.typ.String()), quote(value)).
 			see(r.log.note(e.def, "the type is given here")).
-			help("answer with a value of the type %s", e.typ)
+			help("answer with a value of the type %s", short(e.typ.String()))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 func (l *Log) record(r *review) {
 	m := r.m
 	rec := record{
-		id: clone(m.ID), act: m.Act, pos: m.Pos, target: r.target,
+		id: clone(m.ID), act: m.Act, pos: m.Pos, target: r.target, undoes: undoes(m),
 		from: l.agents.add(m.From), to: l.agents.add(m.To), conv: l.convs.add(r.convName),
 	}
 	if m.Act.IsRequest() {
@@ -22,6 +22,9 @@ func (l *Log) record(r *review) {
 		l.rename(r.namesake, m.Act)
 	}
 	if rec.request != nil {
+		r.from, r.to = rec.from, rec.to // either may be new
+		key := r.repeat()
+		rec.request.repeats, l.repeats[key] = l.repeats[key], n
 		l.refile(n)
 	}
 	if m.Act == ast.Def && r.signatureHolds() {
@@ -29,6 +32,10 @@ func (l *Log) record(r *review) {
 	}
 	if r.void {
 		return
+	}
+	l.lookedBack += r.lookedBack
+	if len(r.said) > 0 {
+		l.learn(r, n)
 	}
 	for _, c := range r.claims {
 		c.by = n
@@ -54,8 +61,12 @@ func (r *review) newRequest() *request {
 	switch m.Act {
 	case ast.Ask, ast.Sub:
 		q.question = r.log.share(r.question())
+		r.log.keepRequest(m, q)
+	case ast.Do:
+		r.log.keepRequest(m, q)
 	case ast.Prop:
 		q.offer = offerOf(m)
+		q.offer.forms = r.proposedForms()
 	case ast.Def:
 		q.definition = definitionOf(m)
 	case ast.Unsub:
@@ -88,6 +99,12 @@ func (l *Log) answer(r *review, n serial) {
 	switch r.effect {
 	case takesOn:
 		a.takenBy, a.promised = n, r.promised
+		if r.rules != nil {
+			a.taking = l.take(r.rules, n, a.taking)
+		}
+		if condition := target.request.condition; condition != nil {
+			condition.noteTime(r.m)
+		}
 	case closes:
 		a.closedBy = n
 	case addsSlice:
@@ -99,6 +116,10 @@ func (l *Log) answer(r *review, n serial) {
 		l.grant(r.target)
 	case r.effect == takesOn && target.act == ast.Unsub:
 		l.cancel(target, n)
+	case r.effect == closes && (r.m.Act == ast.Done || r.m.Act == ast.Tell):
+		l.release(r.target)
+	case r.m.Act == ast.Acc && !r.faulty && r.m.Keys.Get(ast.KeyIf) == nil:
+		l.noteConsent(n)
 	}
 }
 

@@ -15,14 +15,17 @@ const notOpen = -1
 // A request is the state of a message that waits for an answer.
 type request struct {
 	sentAt, deadline *time.Time
-	question         *question   // of an ask or sub with variables
-	offer            *offer      // of a prop
-	definition       *definition // of a def
-	sole             answer      // the receiver's
-	crowd            *crowd      // in its place, for a broadcast
-	slot             int32       // its index in Log.open, or notOpen
-	superseded       bool        // the same act was sent again under its id
-	cancels          bool        // it is an unsub that validly names a sub
+	question         *question       // of an ask or sub with variables
+	offer            *offer          // of a prop
+	definition       *definition     // of a def
+	content          *keptTerm       // of an ask, sub or do; see [Log.requestOf]
+	condition        *conditionState // of a do with an :if
+	sole             answer          // the receiver's
+	crowd            *crowd          // in its place, for a broadcast
+	slot             int32           // its index in Log.open, or notOpen
+	repeats          serial          // the last equal request before it
+	superseded       bool            // the same act was sent again under its id
+	cancels          bool            // it is an unsub that validly names a sub
 }
 
 // An answer is what one agent has done about a request.
@@ -32,6 +35,7 @@ type answer struct {
 	cancelledBy serial // for a sub, its ok to the unsub
 	promised    *time.Time
 	slices      *sliceSet // nil while none stands
+	taking      *taking   // of a do, if it is part of the history
 }
 
 // settles reports whether nothing more is owed. Only a do is still owed after its ok.
@@ -93,6 +97,7 @@ func (l *Log) setAnswer(n serial, agent nameIndex, a answer) {
 	} else {
 		rec.request.sole = a
 	}
+	l.recount(a)
 	l.refile(n)
 }
 
@@ -114,10 +119,16 @@ func (l *Log) refile(n serial) {
 	case wanted && q.slot == notOpen:
 		q.slot = int32(len(l.open))
 		l.open = append(l.open, n)
+		if q.condition != nil {
+			l.facts.openConditions++
+		}
 	case !wanted && q.slot != notOpen:
 		moved := last(l.open)
 		l.open[q.slot], l.at(moved).request.slot = moved, q.slot
 		l.open, q.slot = l.open[:len(l.open)-1], notOpen
+		if q.condition != nil {
+			l.facts.openConditions--
+		}
 	}
 }
 
@@ -191,6 +202,7 @@ func (a *answer) withdraw(n serial) {
 type offer struct {
 	digest sign.Digest
 	body   [sha256.Size]byte
+	forms  []proposedForm
 }
 
 func offerOf(prop *ast.Message) *offer {

@@ -35,12 +35,20 @@ type review struct {
 	findings diag.List
 	reported map[subject]bool
 	quiet    bool // the findings are not wanted
+	faulty   bool // it has an error
 
 	void     bool // it closes, takes on and withdraws nothing
 	effect   effect
 	part     part
 	promised *time.Time
 	claims   []claim
+
+	bodyHash   uint64     // of a request
+	asked      []ast.Term // the body of the ask or sub that a tell answers
+	rows       []row
+	said       []saying
+	rules      *ruleCheck // of an ok that takes a do on
+	lookedBack int
 }
 
 func (l *Log) begin(m *ast.Message) review {
@@ -66,7 +74,10 @@ func (l *Log) review(m *ast.Message, signature error) review {
 	r.alone()
 	r.checkSignature()
 	r.againstLog()
-	r.checkVocabulary()
+	r.checkWords()
+	if m.Act == ast.Tell {
+		r.hear()
+	}
 	return r
 }
 
@@ -82,6 +93,9 @@ func (r *review) againstLog() {
 	}
 	if m.Act == ast.Tell {
 		r.checkStatements()
+	}
+	if m.Act.IsRequest() {
+		r.checkLoop()
 	}
 	if end := r.log.endedBy(r.conv, r.from, r.to); end != 0 && m.Act != ast.End {
 		r.report(AfterEnd, m.Pos, "this %s comes after #%s ended the conversation", m.Act, short(r.log.at(end).id)).
@@ -133,14 +147,19 @@ func newRemark(code diag.Code, id ast.ID, pos ast.Pos, text string) remark {
 
 // report adds a finding. The result is good until the next one is added.
 func (r *review) report(code diag.Code, pos ast.Pos, format string, args ...any) *remark {
-	if r.quiet {
+	return r.reportAs(levelOf(code), code, pos, format, args...)
+}
+
+func (r *review) reportAs(level diag.Level, code diag.Code, pos ast.Pos, format string, args ...any) *remark {
+	if r.faulty = r.faulty || level == diag.Error; r.quiet {
 		return nil
 	}
 	if !pos.IsValid() {
 		pos = r.m.Pos
 	}
-	finding := newRemark(code, clone(r.m.ID), pos, fmt.Sprintf(format, args...))
-	r.findings = append(r.findings, diag.Diagnostic(finding))
+	r.findings = append(r.findings, diag.Diagnostic{
+		Level: level, Code: code, ID: clone(r.m.ID), Text: fmt.Sprintf(format, args...), Place: diag.Place{Pos: pos},
+	})
 	return (*remark)(&r.findings[len(r.findings)-1])
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // checkTerms applies the rules about the terms inside a message, at any depth.
@@ -15,7 +16,7 @@ func (r *review) checkTerms() {
 		ast.Walk(t, r.checkTerm)
 	}
 	for _, field := range r.m.Keys {
-		if r.m.Act == ast.Def && (field.Key == ast.KeyArgs || field.Key == ast.KeyRet) {
+		if r.m.Act == ast.Def && (field.Key == ast.KeyArgs || field.Key == ast.KeyRet || field.Key == keyKeys) {
 			// Here a head is a parameter's name, which may well be "status" or "blob".
 			ast.Walk(field.Value, r.checkSpelling)
 		} else {
@@ -62,6 +63,9 @@ func (r *review) checkReservedKeys(keys ast.Fields) {
 }
 
 func (r *review) checkForm(f *ast.Form) {
+	if fault := shapeFault(f); fault != "" {
+		r.report(CoreShape, f.Pos, "%s", fault).help("mend it, or use a word of your own; as it stands it has no value")
+	}
 	switch f.Head {
 	case "nl":
 		if len(f.Args) != 2 || !is[*ast.Symbol](f.Args[0]) || !is[*ast.String](f.Args[1]) {
@@ -88,6 +92,25 @@ func (r *review) checkForm(f *ast.Form) {
 				help("cite it with (ref #%s); if it is meant to be sent, close the bracket before it", short(inner.ID))
 		}
 	}
+}
+
+// shapeFault says what is wrong with the arguments of an operator or a ref, if anything.
+func shapeFault(f *ast.Form) string {
+	switch f.Head {
+	case "not":
+		if len(f.Args) != 1 {
+			return "not takes one argument"
+		}
+	case "if", "in", "=", "!=", "<", "<=", ">", ">=":
+		if len(f.Args) < 2 {
+			return f.Head + " takes two arguments"
+		}
+	case "ref":
+		if _, ok := refIn(f); !ok {
+			return "ref takes one #id, as in (ref #a.1)"
+		}
+	}
+	return vocab.ShapeFault(f)
 }
 
 func (r *review) checkBlob(f *ast.Form) {
@@ -142,16 +165,22 @@ func (r *review) takesPart(agent ast.Name) bool {
 }
 
 func (r *review) checkUnits(comparison *ast.Form) {
-	var first *ast.Quantity
-	for _, arg := range comparison.Args {
-		switch q, ok := arg.(*ast.Quantity); {
+	if a, b := unlikeUnits(comparison.Args); a != nil {
+		r.report(UnitMismatch, b.Pos, "%s is compared with %s, and their units do not convert", quote(a), quote(b)).
+			help("give both in %s or both in %s", short(a.Unit), short(b.Unit))
+	}
+}
+
+// unlikeUnits returns two quantities among terms that do not convert, or nil.
+func unlikeUnits(terms []ast.Term) (first, other *ast.Quantity) {
+	for _, t := range terms {
+		switch q, ok := t.(*ast.Quantity); {
 		case !ok:
 		case first == nil:
 			first = q
-		case q.Unit != first.Unit:
-			r.report(UnitMismatch, q.Pos, "%s is compared with %s, and units are never converted", quote(first), quote(q)).
-				help("give both in %s or both in %s", short(first.Unit), short(q.Unit))
-			return
+		case !vocab.Converts(q.Unit, first.Unit):
+			return first, q
 		}
 	}
+	return nil, nil
 }

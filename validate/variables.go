@@ -9,7 +9,8 @@ const (
 	withMapKeys mapKeyRule = false
 )
 
-// freeVariables visits each use of a variable that no enclosing all or some binds.
+// freeVariables visits each use of a variable that no enclosing all, some or
+// calc:each binds, and that is not inside the set of a count.
 func freeVariables(terms []ast.Term, rule mapKeyRule, visit func(*ast.Var)) {
 	s := scope{rule: rule}
 	for _, t := range terms {
@@ -45,16 +46,27 @@ func (s *scope) walk(t ast.Term, visit func(*ast.Var)) {
 }
 
 func (s *scope) walkForm(f *ast.Form, visit func(*ast.Var)) {
-	if (f.Head == "all" || f.Head == "some") && len(f.Args) > 0 {
-		if v, ok := f.Args[0].(*ast.Var); ok {
-			if s.bound == nil {
-				s.bound = map[string]int{}
-			}
-			s.bound[v.Name]++
-			defer func() { s.bound[v.Name]-- }()
+	args := f.Args
+	switch {
+	case len(args) == 0:
+	case f.Head == "count" && !is[*ast.Var](args[0]):
+		args = args[1:]
+	case f.Head == "all" || f.Head == "some" || f.Head == "calc:each":
+		v, ok := args[0].(*ast.Var)
+		if !ok {
+			break
 		}
+		if f.Head == "calc:each" && len(args) > 1 {
+			s.walk(args[1], visit) // the list is outside the binding
+			args = args[2:]
+		}
+		if s.bound == nil {
+			s.bound = map[string]int{}
+		}
+		s.bound[v.Name]++
+		defer func() { s.bound[v.Name]-- }()
 	}
-	for _, arg := range f.Args {
+	for _, arg := range args {
 		s.walk(arg, visit)
 	}
 	for _, field := range f.Keys {

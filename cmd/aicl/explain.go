@@ -111,6 +111,9 @@ func explainCode(w io.Writer, word string) error {
 	if e.Now != "" {
 		text += "\nBoth are checked with --now " + e.Now + ".\n"
 	}
+	if e.Vocab != "" {
+		text += "\nBoth are checked with --vocab and this file:\n" + indent(e.Vocab) + "\n"
+	}
 	if e.Keys != "" {
 		text += "\nBoth are checked with --keys and this file:\n" + indent(e.Keys) + "\n"
 	}

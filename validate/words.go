@@ -6,19 +6,30 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/vocab"
 )
 
-// A vocabulary is the heads that a log's agents know.
-type vocabulary struct {
-	given   map[string]bool              // core heads and Options.Known
+// A wordTable is the heads that a log's agents know.
+type wordTable struct {
+	given   map[string]bool              // core heads, Options.Known and the vocabulary's words without a namespace
 	granted map[pair]map[string][]serial // per word a stack of defs, whose top is in force
 	lastDef map[string]serial            // in force or not
 	speller speller
+
+	latestDef serial
+	hasKeyed  bool // some def has :keys
 }
 
-func newVocabulary(known []string) vocabulary {
-	v := vocabulary{given: map[string]bool{}, granted: map[pair]map[string][]serial{}, lastDef: map[string]serial{}}
-	for _, word := range append(ast.CoreHeads(), known...) {
+func newWordTable(opts Options) wordTable {
+	known := append(ast.CoreHeads(), opts.Known...)
+	for _, word := range opts.Vocabulary.Words() {
+		if !strings.Contains(word.Name, ":") {
+			known = append(known, word.Name)
+		}
+	}
+	v := wordTable{given: map[string]bool{}, granted: map[pair]map[string][]serial{}, lastDef: map[string]serial{}}
+	for _, word := range known {
 		if !v.given[word] {
 			v.given[word] = true
 			v.speller.learn(word)
@@ -28,7 +39,7 @@ func newVocabulary(known []string) vocabulary {
 }
 
 // needsNoDef reports whether head is known between any two agents.
-func (v *vocabulary) needsNoDef(head string) bool {
+func (v *wordTable) needsNoDef(head string) bool {
 	if v.given[head] || strings.Contains(head, ":") {
 		return true
 	}
@@ -37,8 +48,9 @@ func (v *vocabulary) needsNoDef(head string) bool {
 }
 
 // defined returns the def of word that is in force between two agents, if any.
+// None is, of a word on which the vocabulary has the last say.
 func (l *Log) defined(word string, a, b nameIndex) serial {
-	if l.words.lastDef[word] == 0 {
+	if l.words.lastDef[word] == 0 || l.vocabulary.Word(word) != nil || l.vocabulary.Closed(word) {
 		return 0
 	}
 	return max(last(l.words.granted[pair{}][word]), last(l.words.granted[pairOf(a, b)][word]))
@@ -48,13 +60,14 @@ func (l *Log) defined(word string, a, b nameIndex) serial {
 func (l *Log) declare(n serial) {
 	rec := l.at(n)
 	d := rec.request.definition
-	if d == nil {
+	if l.words.latestDef = n; d == nil {
 		return
 	}
-	if l.words.lastDef[d.word] == 0 && !l.words.given[d.word] {
-		l.words.speller.learn(d.word)
+	l.words.hasKeyed = l.words.hasKeyed || d.hasKeys
+	if l.words.lastDef[d.Name] == 0 && !l.words.given[d.Name] {
+		l.words.speller.learn(d.Name)
 	}
-	l.words.lastDef[d.word] = n
+	l.words.lastDef[d.Name] = n
 	if rec.to == everyone {
 		l.grant(n)
 	}
@@ -74,7 +87,7 @@ func (l *Log) grant(def serial) {
 	if l.words.granted[between] == nil {
 		l.words.granted[between] = map[string][]serial{}
 	}
-	l.words.granted[between][d.word] = append(l.words.granted[between][d.word], def)
+	l.words.granted[between][d.Name] = append(l.words.granted[between][d.Name], def)
 }
 
 // revoke brings back the earlier meaning of a word, if n is a def that is no longer in force.
@@ -83,7 +96,7 @@ func (l *Log) revoke(n serial) {
 	if rec.act != ast.Def || rec.request.definition == nil {
 		return
 	}
-	words, word := l.words.granted[pairOf(rec.from, rec.to)], rec.request.definition.word
+	words, word := l.words.granted[pairOf(rec.from, rec.to)], rec.request.definition.Name
 	if stack := trim(words[word], l.inForce); len(stack) > 0 {
 		words[word] = stack
 	} else {
@@ -92,7 +105,7 @@ func (l *Log) revoke(n serial) {
 }
 
 // Known returns the heads that two agents can use with each other, sorted: the
-// core, [Options.Known] and the defs in force. Acts and heads with a ":" are
+// core, [Options.Known], the vocabulary's and the defs in force. Acts and heads with a ":" are
 // known too, and not listed. Either agent may be [ast.Everyone].
 func (l *Log) Known(a, b ast.Name) []string {
 	heads := slices.Collect(maps.Keys(l.words.given))
@@ -107,7 +120,8 @@ func (l *Log) Unresolved(m *ast.Message) []string {
 	var heads []string
 	from, to := l.agents.index(m.From), l.agents.index(m.To)
 	eachResolvedForm(m, func(f *ast.Form) {
-		if !l.words.needsNoDef(f.Head) && l.defined(f.Head, from, to) == 0 {
+		undeclared := l.vocabulary.Closed(f.Head) && l.vocabulary.Word(f.Head) == nil
+		if undeclared || (!l.words.needsNoDef(f.Head) && l.defined(f.Head, from, to) == 0) {
 			heads = append(heads, f.Head)
 		}
 	})
@@ -128,21 +142,84 @@ func eachResolvedForm(m *ast.Message, visit func(*ast.Form)) {
 	}
 	for _, field := range m.Keys {
 		switch field.Key {
-		case ast.KeySrc, ast.KeyArgs, ast.KeyRet, ast.KeySig:
+		case ast.KeySrc, ast.KeyArgs, keyKeys, ast.KeyRet, ast.KeySig:
 		default:
 			ast.Walk(field.Value, forms)
 		}
 	}
 }
 
-func (r *review) checkVocabulary() {
+// checkWords holds each form against its declaration or its def.
+func (r *review) checkWords() {
+	l := r.log
+	if r.quiet && l.vocabulary == nil {
+		return // there could be only warnings
+	}
+	typed := l.hasTypes() && r.m.Act != ast.Clar
 	eachResolvedForm(r.m, func(f *ast.Form) {
-		if def := r.log.defined(f.Head, r.from, r.to); def != 0 {
+		if typed {
+			r.checkTyped(func(c vocab.Checker) diag.List { return c.Form(f) })
+		}
+		switch def := l.defined(f.Head, r.from, r.to); {
+		case r.quiet:
+		case def != 0 && !l.at(def).request.definition.hasKeys:
 			r.checkUse(f, def)
-		} else if !r.log.words.needsNoDef(f.Head) && r.firstTime(UnresolvedTerm, f.Head) {
+		case def == 0 && !l.words.needsNoDef(f.Head) && r.firstTime(UnresolvedTerm, f.Head):
 			r.reportUnresolved(f)
 		}
 	})
+}
+
+func (l *Log) hasTypes() bool { return l.vocabulary != nil || l.words.hasKeyed }
+
+// checkTyped runs a check with the vocabulary's words and, if that finds
+// nothing, with the defs that have :keys, which give only warnings.
+func (r *review) checkTyped(check func(vocab.Checker) diag.List) {
+	l := r.log
+	checker := vocab.Checker{Vocabulary: l.vocabulary, Done: r.m.Act == ast.Done}
+	if faults := check(checker); len(faults) > 0 {
+		r.adopt(faults, !checker.Done)
+		return
+	}
+	if !l.words.hasKeyed || r.quiet {
+		return
+	}
+	var used serial
+	from, to := r.from, r.to
+	checker.Defined = func(head string) *vocab.Word {
+		if def := l.defined(head, from, to); def != 0 && l.at(def).request.definition.hasKeys {
+			used = def
+			return l.at(def).request.definition.Word
+		}
+		return nil
+	}
+	faults := check(checker)
+	for i := range faults {
+		faults[i].Related = nil
+	}
+	before := len(r.findings)
+	r.adopt(faults, false)
+	for i := before; i < len(r.findings) && used != 0; i++ {
+		(*remark)(&r.findings[i]).see(l.note(used, "the word is defined here"))
+	}
+}
+
+// adopt makes the faults that package vocab found the message's own.
+func (r *review) adopt(faults diag.List, areErrors bool) {
+	level := diag.Warning
+	if areErrors {
+		level = diag.Error
+	}
+	for _, fault := range faults {
+		if !r.firstTime(fault.Code, fault.Text) {
+			continue
+		}
+		k := r.reportAs(level, fault.Code, fault.Place.Pos, "%s", fault.Text)
+		for _, note := range fault.Related {
+			k.see(diag.Note{Place: inVocabulary(note.Place), Text: note.Text})
+		}
+		k.help("%s", fault.Help)
+	}
 }
 
 func (r *review) reportUnresolved(f *ast.Form) {
