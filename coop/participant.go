@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop/internal/retry"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // AgentOptions are the settings that all kinds of agent share. The zero value is ready.
@@ -26,6 +27,8 @@ type AgentOptions struct {
 
 	// Known are the heads that need no def.
 	Known []string
+	// Vocabulary declares words and rules; it may be nil.
+	Vocabulary *vocab.Vocabulary
 
 	// Patience, if not 0, is how long a bus may go on failing before the agent
 	// gives up with its error. By default it keeps trying.
@@ -56,7 +59,7 @@ func newParticipant(name ast.Name, bus Bus, opts AgentOptions) (*participant, er
 	}
 	logger := cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)).With("agent", name)
 	return &participant{
-		client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Patience: opts.Patience, Now: opts.Now, Logger: logger},
+		client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Vocabulary: opts.Vocabulary, Patience: opts.Patience, Now: opts.Now, Logger: logger},
 		retry.Policy{Patience: opts.Patience, Now: opts.Now, Logger: logger},
 	}, nil
 }

@@ -88,7 +88,7 @@ func runAgent(c *cli.Context) error {
 	}
 	ctx, stop := untilInterrupted(c)
 	defer stop()
-	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: s.Options.Known, Keys: s.Options.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: s.Options.Known, Vocabulary: s.Options.Vocabulary, Keys: s.Options.Keys}})
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err e
 	if err != nil {
 		return opts, err
 	}
-	opts.Key, opts.Check = agent.Key, validate.Options{Known: agent.Known, Keys: agent.Keys}
+	opts.Key, opts.Check = agent.Key, validate.Options{Known: agent.Known, Vocabulary: agent.Vocabulary, Keys: agent.Keys}
 	if !opts.Private {
 		return opts, nil
 	}
@@ -113,7 +113,7 @@ func runMCP(c *cli.Context) error {
 		return serveMCP(ctx, c, opts)
 	}
 	defer reportUsage(c, meter)
-	opts.Bus = coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys})
+	opts.Bus = coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{Known: opts.Check.Known, Vocabulary: opts.Check.Vocabulary, Keys: opts.Check.Keys})
 	serving, stopTeam := team.Start(ctx, opts.Bus, opts.Hub)
 	return errors.Join(serveMCP(serving, c, opts), stopTeam())
 }

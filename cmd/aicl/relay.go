@@ -57,7 +57,7 @@ func relayOptions(c *cli.Context) (opts relay.Options, door coop.BusOptions, err
 		opts.Hosts = append(opts.Hosts, name)
 	}
 	opts.Check, err = validateOptions(c)
-	door = coop.BusOptions{Known: opts.Check.Known, Keys: opts.Check.Keys, Skew: durationOption(c, "skew")}
+	door = coop.BusOptions{Known: opts.Check.Known, Vocabulary: opts.Check.Vocabulary, Keys: opts.Check.Keys, Skew: durationOption(c, "skew")}
 	return opts, door, err
 }
 
@@ -90,7 +90,7 @@ func runRelay(c *cli.Context) error {
 	if c.IsSet("team") {
 		meter := new(llm.Meter)
 		defer reportUsage(c, meter)
-		if hub, err = loadHub(c, c.String("team"), coop.AgentOptions{Known: door.Known, Keys: door.Keys, Logger: opts.Logger}, meter); err != nil {
+		if hub, err = loadHub(c, c.String("team"), coop.AgentOptions{Known: door.Known, Vocabulary: door.Vocabulary, Keys: door.Keys, Logger: opts.Logger}, meter); err != nil {
 			return err
 		}
 		door.Known, opts.Check.Known = hub.Options.Known, hub.Options.Known

@@ -112,7 +112,7 @@ func runTeam(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: errand.Hub.Options.Known, Keys: errand.Hub.Options.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: errand.Hub.Options.Known, Vocabulary: errand.Hub.Options.Vocabulary, Keys: errand.Hub.Options.Keys}})
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func runSend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{use: addsToFolder, door: coop.BusOptions{Known: door.Known, Keys: door.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{use: addsToFolder, door: coop.BusOptions{Known: door.Known, Vocabulary: door.Vocabulary, Keys: door.Keys}})
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func enrol(keys sign.Keys, name ast.Name, key sign.PrivateKey, mend string) erro
 // agentOptions returns what knownFlag, keysFlag and a --key flag ask of an agent.
 func agentOptions(c *cli.Context) (coop.AgentOptions, error) {
 	check, err := validateOptions(c)
-	opts := coop.AgentOptions{Known: check.Known, Keys: check.Keys, Logger: warningLog(c)}
+	opts := coop.AgentOptions{Known: check.Known, Vocabulary: check.Vocabulary, Keys: check.Keys, Logger: warningLog(c)}
 	switch {
 	case err != nil || !c.IsSet("key"):
 	case c.String("key") == "":

@@ -35,7 +35,7 @@ type textSum = [sha256.Size]byte
 func newConvState(opts Options) *convState {
 	return &convState{
 		opts:     opts,
-		log:      validate.New(validate.Options{Known: opts.Known, Keys: opts.Keys}),
+		log:      validate.New(validate.Options{Known: opts.Known, Vocabulary: opts.Vocabulary, Keys: opts.Keys}),
 		stored:   map[textSum]int{},
 		warnings: map[int]diag.List{},
 		weight:   stateWeight,

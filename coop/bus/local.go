@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop/internal/fanout"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // Options say what a bus admits. They bear on new messages only: what is
@@ -21,6 +22,9 @@ import (
 type Options struct {
 	// Known are the heads that need no def.
 	Known []string
+	// Vocabulary, if not nil, has the bus refuse a message that misuses its
+	// words, and an ok that breaks one of its rules.
+	Vocabulary *vocab.Vocabulary
 
 	// Keys, if not nil, has every sender that it lists sign its messages.
 	Keys sign.Keys

@@ -20,6 +20,7 @@ import (
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // A Client speaks in one agent's name. It holds no lease on the name and keeps
@@ -34,6 +35,8 @@ type Client struct {
 	Keys sign.Keys
 	// Known are the heads that need no def in a conversation's log.
 	Known []string
+	// Vocabulary declares that log's words and rules; it may be nil.
+	Vocabulary *vocab.Vocabulary
 
 	// Patience is how long a failing bus is tried again. A message whose
 	// receipt was lost is then repeated, and stored once. If 0, the first error is returned.
@@ -51,7 +54,7 @@ func (c Client) Open(conv bus.Conv, observe func(bus.Entry)) *Conversation {
 		c.Now = time.Now
 	}
 	return &Conversation{
-		client: c, name: conv, observe: observe, log: validate.New(validate.Options{Known: c.Known}),
+		client: c, name: conv, observe: observe, log: validate.New(validate.Options{Known: c.Known, Vocabulary: c.Vocabulary}),
 		retry: retry.Policy{Patience: c.Patience, Now: c.Now, Logger: cmp.Or(c.Logger, slog.New(slog.DiscardHandler))},
 	}
 }

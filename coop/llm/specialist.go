@@ -33,7 +33,7 @@ const (
 func (v Voice) Specialist(name ast.Name, skills ...coop.Skill) *coop.Specialist {
 	return &coop.Specialist{
 		Name: name, Skills: skills, Work: v.work, DeferOK: true,
-		Options: coop.AgentOptions{Known: v.known(), Now: v.Now, Logger: v.Logger},
+		Options: coop.AgentOptions{Known: v.known(), Vocabulary: v.Vocabulary, Now: v.Now, Logger: v.Logger},
 	}
 }
 

@@ -93,10 +93,12 @@ func (t Talk) floor(emit func(*ast.Message) error) (*floor, error) {
 		}
 		known = slices.Concat(known, p.Voice.known())
 	}
+	words := cmp.Or(t.First.Voice.Vocabulary, t.Second.Voice.Vocabulary)
 	t.First.Voice.Known, t.Second.Voice.Known = known, known
+	t.First.Voice.Vocabulary, t.Second.Voice.Vocabulary = words, words
 	return &floor{
 		speaker: &side{Party: t.First, called: true}, listener: &side{Party: t.Second},
-		log: validate.New(validate.Options{Known: known}), budget: cmp.Or(t.Limits.Messages, DefaultTalkMessages), emit: emit,
+		log: validate.New(validate.Options{Known: known, Vocabulary: words}), budget: cmp.Or(t.Limits.Messages, DefaultTalkMessages), emit: emit,
 	}, nil
 }
 

@@ -120,7 +120,7 @@ func failCodeOf(err error) ast.FailCode {
 
 // place returns a log of the history that is the caller's to add to.
 func (t *turn) place() draft.Place {
-	log := validate.New(validate.Options{Known: t.known()})
+	log := validate.New(validate.Options{Known: t.known(), Vocabulary: t.Vocabulary})
 	for _, m := range t.history {
 		log.Replay(m)
 	}

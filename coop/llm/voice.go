@@ -18,6 +18,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/coop/prompt"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // A Voice is a model as one agent uses it. Only Model must be set.
@@ -27,6 +28,8 @@ type Voice struct {
 	Role string
 	// Known are the heads that need no def.
 	Known []string
+	// Vocabulary declares words and rules; it may be nil.
+	Vocabulary *vocab.Vocabulary
 
 	// Readable shows the model its messages as readable text, and not as dense.
 	Readable bool

@@ -13,7 +13,7 @@ import (
 func (m *Model) voice(opts coop.AgentOptions, calls *coop.CallBudget, meter *llm.Meter) (v llm.Voice, err error) {
 	v = llm.Voice{
 		Role: m.Role, Readable: m.Encoding == Readable, Codebook: m.Codebook, MaxTokens: m.MaxTokens,
-		Known: opts.Known, Now: opts.Now, Logger: opts.Logger, Budget: calls, Meter: meter,
+		Known: opts.Known, Vocabulary: opts.Vocabulary, Now: opts.Now, Logger: opts.Logger, Budget: calls, Meter: meter,
 	}
 	v.Model, err = model.Open(m.Name, model.Options{URL: m.URL, Server: m.Server, Getenv: os.Getenv, Logger: opts.Logger})
 	if err == nil && m.Codebook != nil {
