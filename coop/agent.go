@@ -54,7 +54,7 @@ func (a *Agent) Run(ctx context.Context, bus Bus) error {
 	open := func(c *Conversation, _ func()) decideFunc {
 		return func(ctx context.Context, p phase) decision { return a.decide(ctx, c, p) }
 	}
-	return self.run(ctx, func() role { return role{open: open, opens: a.Opens, wakes: a.Wake, revisits: true} })
+	return self.run(ctx, func(func()) role { return role{open: open, opens: a.Opens, wakes: a.Wake, revisits: true} })
 }
 
 func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decision) {

@@ -64,7 +64,8 @@ func (l *goalLog) readAttempt(goal *goalState) *attempt {
 	return a
 }
 
-// note takes in the state of one of the goal's tasks. Only a step's first do counts for it.
+// note takes in the state of one of the goal's tasks. Only a step's first do counts
+// for it, but for those that were taken back for another agent.
 func (a *attempt) note(do *message) {
 	i, listed := slices.BinarySearchFunc(a.running, do, byPosition)
 	if open := a.c.isOpen(do); open && !listed {
@@ -73,13 +74,22 @@ func (a *attempt) note(do *message) {
 		a.running = slices.Delete(a.running, i, i+1)
 	}
 	s := a.byID[taskIDOf(do)]
-	if s == nil || do.forged || (s.do != nil && s.do != do) {
+	if s == nil || do.forged || a.c.wasReassigned(do) || (s.do != nil && s.do != do) {
 		return
 	}
 	s.do, s.artifact, s.setback, s.status = do, a.c.artifactOf(do), nil, nil
 	if s.artifact == nil {
 		s.setback = a.c.setbackOf(do)
 	}
+}
+
+func isReassignment(m *message) bool {
+	return m.Act == ast.Retract && formWith(m.Keys.Get(ast.KeyWhy), headReassigned) != nil
+}
+
+// wasReassigned reports whether the hub took do back before anybody had answered it.
+func (c *Conversation) wasReassigned(do *message) bool {
+	return len(do.replies) > 0 && isReassignment(do.replies[0]) && c.isRetracted(do)
 }
 
 func taskIDOf(do *message) TaskID {
@@ -92,7 +102,8 @@ func taskIDOf(do *message) TaskID {
 }
 
 // artifactsOf returns the well-formed artifacts in the done that closed request, or in its slices.
-func (c *Conversation) artifactsOf(request *message) []*ast.Form {
+// Unless replace is nil, the bodies are rewritten with it first.
+func (c *Conversation) artifactsOf(request *message, replace func(ast.Term) ast.Term) []*ast.Form {
 	if c.log.Outcome(request.n).Result != validate.Succeeded {
 		return nil
 	}
@@ -104,7 +115,11 @@ func (c *Conversation) artifactsOf(request *message) []*ast.Form {
 		if r.forged {
 			return nil
 		}
-		artifacts = append(artifacts, formsIn(r.Body, headArtifact)...)
+		body := r.Body
+		if replace != nil {
+			body = []ast.Term{ast.Rewrite(ast.NewList(body...), replace)}
+		}
+		artifacts = append(artifacts, formsIn(body, headArtifact)...)
 	}
 	return slices.DeleteFunc(artifacts, func(f *ast.Form) bool {
 		_, err := ParseArtifact(f)
@@ -114,7 +129,7 @@ func (c *Conversation) artifactsOf(request *message) []*ast.Form {
 
 // artifactOf returns the artifact of a task that is done, or nil. It names its task, whatever the specialist wrote.
 func (c *Conversation) artifactOf(do *message) *ast.Form {
-	if artifacts := c.artifactsOf(do); len(artifacts) > 0 {
+	if artifacts := c.artifactsOf(do, nil); len(artifacts) > 0 {
 		return artifacts[0].With("task", ast.Sym(string(taskIDOf(do))))
 	}
 	return nil
@@ -150,12 +165,15 @@ func (s *step) isReady() bool {
 
 // order returns a ready step's task with the artifacts that it takes in their places.
 func (a *attempt) order(s *step) *ast.Form {
-	return s.replacing(func(t ast.Term) ast.Term {
-		if id, ok := sourceTask(t); ok {
-			return a.byID[id].artifact
-		}
-		return nil
-	}).Form()
+	return s.replacing(a.resolve).Form()
+}
+
+// resolve returns the artifact that t stands for if it is (coop:from ID), and else nil.
+func (a *attempt) resolve(t ast.Term) ast.Term {
+	if id, ok := sourceTask(t); ok && a.byID[id] != nil && a.byID[id].artifact != nil {
+		return a.byID[id].artifact
+	}
+	return nil
 }
 
 // setbackOf returns the message that ended a task that has no artifact, or nil.

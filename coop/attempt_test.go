@@ -42,7 +42,7 @@ func TestAnAttemptThatIsKeptUpToDateEqualsOneReadAnew(t *testing.T) {
 			case 5:
 				say([]string{"ok", "no", "fail"}[chance.IntN(3)], "@w>@hub ^m%d :code internal :why x", recent)
 			default:
-				say("retract", "@%s>@%s ^m%d :why x", c.messages[recent].From, c.messages[recent].To, recent)
+				say("retract", "@%s>@%s ^m%d :why %s", c.messages[recent].From, c.messages[recent].To, recent, []string{"x", "(coop:reassigned)"}[chance.IntN(2)])
 			}
 			for _, goal := range c.messages[:2] {
 				if kept, anew := describe(c.attempt(c.goal(goal))), describe(c.readAttempt(c.goal(goal))); !reflect.DeepEqual(kept, anew) {

@@ -19,6 +19,7 @@ const (
 	headLimit       = "coop:limit"
 	headStopped     = "coop:stopped"
 	headCancelled   = "coop:cancelled"
+	headReassigned  = "coop:reassigned"
 )
 
 // maxReasonBytes is the most text that the runtime puts in a reason.
@@ -80,6 +81,8 @@ func reasonInWords(why ast.Term) string {
 		return plainText(why)
 	case f.Head == headInterrupted:
 		return "it was interrupted, and its agent is not idempotent"
+	case f.Head == headReassigned:
+		return "its agent took it on just as it was taken back for another"
 	case f.Head == headCancelled:
 		return "its requester gave it up"
 	case f.Head == headOverdue && len(f.Args) == 1:

@@ -2,6 +2,9 @@ package coop
 
 import (
 	"cmp"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 )
@@ -18,6 +21,7 @@ type goalLog struct {
 	*Conversation
 	goals    map[*message]*goalState // by the do that carries the goal
 	servedBy map[*message]*goalState // by the do of one of its tasks
+	owners   map[*message]*goalState // by any message that counts towards its budget
 	attempts map[*goalState]*attempt // of those that were asked for
 }
 
@@ -25,7 +29,9 @@ type goalLog struct {
 type goalState struct {
 	*message
 	tasks   []*message // the dos that its hub sent for it
-	earlier *goalState // the attempt that it retries
+	earlier *goalState // the attempt before it
+	later   *goalState // and the one after
+	size    int        // how many messages count towards its budget
 
 	planTold *message // the tell that plan was parsed from
 	plan     *Plan
@@ -33,10 +39,12 @@ type goalState struct {
 
 // foldGoals keeps a goalLog of c, which must be empty yet.
 func foldGoals(c *Conversation) *goalLog {
-	l := &goalLog{c, map[*message]*goalState{}, map[*message]*goalState{}, map[*goalState]*attempt{}}
+	l := &goalLog{c, map[*message]*goalState{}, map[*message]*goalState{}, map[*message]*goalState{}, map[*goalState]*attempt{}}
 	c.folds = append(c.folds, l.note)
 	return l
 }
+
+func isGoal(m *message) bool { return m.Act == ast.Do && soleForm(m.Message, headGoal) != nil }
 
 func (l *goalLog) goal(do *message) *goalState {
 	if l.goals[do] == nil {
@@ -51,11 +59,55 @@ func (l *goalLog) note(m *message) {
 			g := l.goal(goal)
 			l.servedBy[m], g.tasks = g, append(g.tasks, m)
 		}
-		if earlier := l.citedUnder(m, keyRetry); earlier != nil && earlier.From == m.From && earlier.To == m.To {
-			l.goal(m).earlier = l.goal(earlier)
+	}
+	owner := cmp.Or(l.servedBy[m], l.owners[m.parent])
+	if isGoal(m) {
+		owner = l.goal(m)
+		if cited := l.citedUnder(m, keyRetry); cited != nil && isGoal(cited) && cited.From == m.From && cited.To == m.To {
+			last := l.goal(cited)
+			for last.later != nil { // two retries of one goal follow each other
+				last = last.later
+			}
+			owner.earlier, last.later = last, owner
 		}
 	}
+	if owner != nil {
+		l.owners[m] = owner
+		owner.size++
+	}
 	l.updateAttempts(m)
+}
+
+// freeSince reports whether all attempts before g are over, and since when this
+// process has known both that and g. Until then g waits, or work would run twice.
+func (l *goalLog) freeSince(g *goalState) (since time.Time, free bool) {
+	since = g.seen
+	for earlier := g.earlier; earlier != nil; earlier = earlier.earlier {
+		if !earlier.abandoned && (l.isOpen(earlier.message) || slices.ContainsFunc(earlier.tasks, l.isOpen)) {
+			return since, false
+		}
+		if closer := l.at(l.log.Outcome(earlier.n).By); closer != nil && closer.seen.After(since) {
+			since = closer.seen
+		}
+	}
+	return since, true
+}
+
+// screenRetry refuses a goal whose :retry names an open request and is no retry of it.
+func (l *goalLog) screenRetry(g *goalState) (f *Failure) {
+	if value := g.Keys.Get(keyRetry); value != nil && g.earlier == nil {
+		ast.Walk(value, func(t ast.Term) bool {
+			id, _ := ast.AsText(t)
+			if ref, ok := t.(*ast.Ref); ok {
+				id = string(ref.ID)
+			}
+			if named := l.cited(g.Message, ast.ID(strings.TrimPrefix(id, "#"))); named != nil && named.n < g.n && isGoal(named) && l.isOpen(named) {
+				f = Refusef("#%s is still open; only @%s can retry it, with :retry (ref #%[1]s)", named.ID, named.From)
+			}
+			return f == nil
+		})
+	}
+	return f
 }
 
 // attempt returns g's progress, which holds until the next message is added.
@@ -71,7 +123,7 @@ func (l *goalLog) attempt(g *goalState) *attempt {
 func (l *goalLog) updateAttempts(m *message) {
 	do := cmp.Or(m.parent, m)
 	served := l.servedBy[do]
-	if served == nil || (m != do && l.servedBy[m] != nil) {
+	if served == nil || isReassignment(m) || (m != do && l.servedBy[m] != nil) {
 		clear(l.attempts)
 		return
 	}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/bus"
 )
 
 // The names that a hub and a requester have unless they are given others.
@@ -22,7 +22,7 @@ const (
 
 // Limits are a hub's budgets for each goal. A goal that reaches one fails with the code limit.
 type Limits struct {
-	// Messages counts all in the conversation from the goal on; if 0, [DefaultMaxMessages].
+	// Messages counts the goal, its tasks and the replies to them; if 0, [DefaultMaxMessages].
 	Messages int
 	// Time counts from the hub's ok, downtime included; if 0, there is no limit.
 	Time time.Duration
@@ -35,8 +35,8 @@ type Hub struct {
 	Name    ast.Name // if empty, [DefaultHub]
 	Planner Planner
 
-	// Specialists run with the hub, and get the tasks that they have the skill
-	// for. Other tasks go to whoever announced that skill last. Each
+	// Specialists run with the hub, and the first that has a skill gets its
+	// tasks. Other tasks are shared among those who announced the skill. Each
 	// goes by its own Options, not the hub's.
 	Specialists []*Specialist
 
@@ -67,42 +67,49 @@ func (h *Hub) Run(ctx context.Context, bus Bus) error {
 		own = append(own, s.Capabilities()...)
 		group.Go(func() error { return s.Run(ctx, bus) })
 	}
-	group.Go(func() error { return self.run(ctx, func() role { return h.role(own) }) })
+	group.Go(func() error { return self.run(ctx, func(wakeAll func()) role { return h.role(self, own, wakeAll) }) })
 	return group.Wait()
 }
 
-func (h *Hub) role(own []Capability) role {
-	var announced atomic.Pointer[registry]
-	announced.Store(new(registry))
-	return role{
-		notice: func(event Event) bool {
-			if event.Conv != AgentsConv {
-				return false
+func (h *Hub) role(self *participant, own []Capability, wakeAll func()) role {
+	workers := &roster{hub: self, own: own, changed: wakeAll, leases: map[ast.Name]lease{}}
+	workers.holds, _ = self.Bus.(bus.HoldReporter)
+	_, conditional := self.Bus.(bus.ConditionalSender)
+	loads := newDispatcher()
+	open := func(c *Conversation, wake func()) decideFunc {
+		state := hubState{Hub: h, c: foldGoals(c), own: own, conditional: conditional}
+		c.folds = append(c.folds, func(m *message) {
+			if !m.forged {
+				state.told.note(m.Message)
 			}
-			var next registry
-			if event.Kind == Stored {
-				next = *announced.Load()
-				if !isForged(event.Message, h.Options.Keys) {
-					next.note(event.Message)
-				}
+		})
+		return func(ctx context.Context, p phase) decision {
+			if len(c.awaiting()) > 0 {
+				workers.look(ctx, leaseFresh)
 			}
-			announced.Store(&next)
-			return true
-		},
-		open: func(c *Conversation, _ func()) decideFunc {
-			goals := foldGoals(c)
-			var told registry // in this conversation
-			c.folds = append(c.folds, func(m *message) {
-				if !m.forged {
-					told.note(m.Message)
-				}
-			})
-			return func(_ context.Context, p phase) decision {
-				offers := slices.Concat(told, *announced.Load())
-				state := hubState{Hub: h, c: goals, phase: p, known: slices.Concat(own, offers.capabilities())}
-				state.awaited, state.awaitedUntil = offers.inHandover(c.now)
-				return state.decide()
-			}
-		},
+			return state.decideWith(p, workers.offers(), loads, wake)
+		}
 	}
+	return role{open: open, notice: workers.notice, start: loads.start, watch: func(ctx context.Context) { workers.watch(ctx, loads.isBusy) }}
+}
+
+// decideWith fills in what other conversations bear on, and decides.
+func (h hubState) decideWith(p phase, announced registry, loads *dispatcher, wake func()) decision {
+	offers := slices.Concat(h.told, announced)
+	h.phase, h.announced, h.known = p, announced, slices.Concat(h.own, offers.capabilities())
+	h.awaited, h.awaitedUntil = offers.inHandover(h.c.now)
+	open := map[ast.Name]int{}
+	for _, request := range h.c.log.Open() {
+		if do := h.c.at(request.N); do.From == h.c.self && do.Keys.Get(keyGoal) != nil {
+			h.tasks = append(h.tasks, do)
+			open[do.To]++
+		}
+	}
+	claim := loads.begin(h.c.name, open, wake)
+	h.assign = func(among []Capability) (Capability, bool) { return loads.assign(claim, among) }
+	d := h.decide()
+	if loads.end(h.c.name, claim) {
+		h.c.WakeAt(h.c.now.Add(DefaultTimeout)) // any wake-up keeps the runner there to be woken sooner
+	}
+	return d
 }

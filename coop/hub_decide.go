@@ -11,22 +11,29 @@ import (
 )
 
 // A hubState is all that a hub's decision depends on: its settings, a
-// conversation with its time, and who can do what. Deciding changes nothing and
-// waits for nothing, so recovery after a crash is an ordinary decision.
+// conversation with its time, and who can do what. Deciding waits for nothing
+// and follows from the log, so recovery after a crash is an ordinary decision.
 type hubState struct {
 	*Hub
-	c     *goalLog
-	known []Capability // the preferred first
-	phase phase
+	c           *goalLog
+	tasks       []*message // those of the hub's that are open
+	phase       phase
+	conditional bool // the bus can store a message only if the log has not grown
 
-	awaited      []Capability // withdrawn so lately that they may come back
-	awaitedUntil time.Time    // when the first of those is given up
+	own             []Capability
+	told, announced registry     // in this conversation, and in [AgentsConv]
+	known           []Capability // all that stand, the preferred first
+	awaited         []Capability // withdrawn so lately that they may come back
+	awaitedUntil    time.Time    // when the first of those is given up
+
+	// assign picks one of these for a task, unless all are busy.
+	assign func(among []Capability) (Capability, bool)
 }
 
 func (h hubState) decide() (d decision) {
 	h.retractOrphans(&d)
 	for _, request := range h.c.awaiting() {
-		if request.Act == ast.Do && request.To == h.c.self && soleForm(request.Message, headGoal) != nil {
+		if request.To == h.c.self && isGoal(request) {
 			h.pursue(&d, h.c.attempt(h.c.goal(request)))
 		} else {
 			d.answerOther(h.c.Conversation, request, h.known, true)
@@ -37,11 +44,7 @@ func (h hubState) decide() (d decision) {
 
 // retractOrphans withdraws the open tasks of goals that are closed.
 func (h hubState) retractOrphans(d *decision) {
-	for _, request := range h.c.log.Open() {
-		do := h.c.at(request.N)
-		if do.From != h.c.self || do.Keys.Get(keyGoal) == nil {
-			continue
-		}
+	for _, do := range h.tasks {
 		var why ast.Term = ast.NewForm(headCancelled)
 		if goal := h.c.servedBy[do]; goal != nil && h.c.isOpen(goal.message) {
 			continue
@@ -60,6 +63,9 @@ func (h hubState) pursue(d *decision, a *attempt) {
 	if objection == nil && err != nil {
 		objection = Refusef("%s", findingsInWords(err))
 	}
+	if objection == nil && a.ok == nil {
+		objection = h.c.screenRetry(a.goal)
+	}
 	clock := h.clockOf(a, goal)
 	if objection == nil {
 		objection = h.verdict(a, clock)
@@ -69,15 +75,16 @@ func (h hubState) pursue(d *decision, a *attempt) {
 		h.abandon(d, a, objection)
 		return
 	case a.steps == nil:
-		h.plan(d, a, goal)
-	case a.isComplete():
-		artifacts := ast.NewList()
-		for _, s := range a.steps {
-			artifacts.Items = append(artifacts.Items, s.artifact)
+		if _, free := h.c.freeSince(a.goal); free {
+			h.plan(d, a, goal)
 		}
-		d.say(a.goal.message, a.goal.Reply(ast.Done, "", artifacts))
+	case a.isComplete():
+		d.finish(a)
 	default:
-		h.delegate(d, a, clock)
+		if f := h.delegate(d, a, clock); f != nil {
+			h.abandon(d, a, f)
+			return
+		}
 	}
 	h.c.wakeAfter(sooner(clock.end(), h.awaitedUntil))
 	for _, do := range a.running {
@@ -101,15 +108,16 @@ type goalClock struct {
 func (h hubState) clockOf(a *attempt, goal Goal) goalClock {
 	clock := goalClock{deadline: goal.Deadline}
 	clock.by, _ = a.goal.Deadline()
-	started := a.goal.seen
+	since, free := h.c.freeSince(a.goal)
+	started := since
 	if a.ok != nil {
 		started = a.ok.sentAt()
 	}
-	if h.Limits.Time > 0 {
+	if h.Limits.Time > 0 && (free || a.ok != nil) {
 		clock.limit = started.Add(h.Limits.Time).Truncate(time.Microsecond) // as in a :by
 	}
-	if a.steps == nil && !h.c.jobs[jobKey{request: a.goal.message}].isDone() {
-		clock.planned = a.goal.seen.Add(DefaultTimeout)
+	if a.steps == nil && free && !h.c.jobs[jobKey{request: a.goal.message}].isDone() {
+		clock.planned = since.Add(DefaultTimeout)
 	}
 	return clock
 }
@@ -143,29 +151,14 @@ func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 		return overLimit("time", ast.Span(h.Limits.Time))
 	case expired:
 		return overdue(late)
-	case h.messagesLeft(a) <= 0:
+	case h.messagesLeft(a) <= 0 && !a.isComplete():
 		return overLimit("messages", ast.Int(int64(cmp.Or(h.Limits.Messages, DefaultMaxMessages))))
-	}
-	for _, s := range a.steps {
-		if h.isStranded(s) {
-			return unserved(s.Skill)
-		}
 	}
 	return nil
 }
 
-// isStranded reports whether s was sent to an agent that has left without an answer.
-func (h hubState) isStranded(s *step) bool {
-	isItsAgents := func(c Capability) bool { return c.Agent == s.do.To }
-	return s.do != nil && len(s.do.replies) == 0 && !slices.ContainsFunc(h.known, isItsAgents) && !slices.ContainsFunc(h.awaited, isItsAgents)
-}
-
-func unserved(skill Skill) *Failure {
-	return &Failure{Act: ast.Fail, Code: ast.FailUnsupported, Why: unknownWord(string(skill))}
-}
-
 func (h hubState) messagesLeft(a *attempt) int {
-	return cmp.Or(h.Limits.Messages, DefaultMaxMessages) - (len(h.c.messages) - a.goal.n + 1)
+	return cmp.Or(h.Limits.Messages, DefaultMaxMessages) - a.goal.size
 }
 
 // abandon retracts the running tasks and then closes the goal, so that a closed
@@ -223,28 +216,4 @@ func (h *Hub) makePlan(ctx context.Context, request PlanRequest) (Plan, error) {
 		}
 	}
 	return plan, Failf(ast.FailInternal, "the plan cannot run: %s", findingsInWords(findings))
-}
-
-// delegate sends every task whose needs are met.
-func (h hubState) delegate(d *decision, a *attempt, clock goalClock) {
-	var orders []*ast.Message
-	for _, s := range a.steps {
-		if !s.isReady() || len(orders) == h.messagesLeft(a) {
-			continue
-		}
-		fits := func(c Capability) bool { return c.Skill == s.Skill && c.Agent != h.c.self }
-		i := slices.IndexFunc(h.known, fits)
-		if i < 0 && slices.ContainsFunc(h.awaited, fits) {
-			continue
-		} else if i < 0 {
-			h.abandon(d, a, unserved(s.Skill))
-			return
-		}
-		by := sooner(clock.end(), h.c.now.Add(cmp.Or(h.known[i].Timeout, DefaultTimeout)))
-		do := besides(a.goal.Message, ast.Do, h.known[i].Agent, a.order(s))
-		orders = append(orders, do.With(ast.KeyBy, ast.Time(by)).With(keyGoal, ast.RefTo(a.goal.ID)))
-	}
-	for _, do := range orders {
-		d.say(a.goal.message, do)
-	}
 }

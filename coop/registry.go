@@ -14,6 +14,9 @@ import (
 // AgentsConv is the conversation in which specialists announce their capabilities.
 const AgentsConv Conv = "_agents"
 
+// keyLease, on an announcement, says that its sender is dead once nobody holds its name.
+const keyLease = "lease"
+
 // handoverTime is how long a hub waits for a withdrawn capability to come back,
 // as it does when a standby or a restart takes its agent's place.
 const handoverTime = 5 * time.Second
@@ -25,23 +28,29 @@ type registry []offer
 type offer struct {
 	Capability
 	told      ast.ID
+	leased    bool // its agent says that it holds its name for as long as it lives
+	held      bool // a [roster] has found that it does
 	withdrawn bool
 	until     time.Time // the end of a withdrawn one's handover
 }
 
+func (o offer) isBy(c Capability) bool { return c.Agent == o.Agent }
+
 // note takes in what m announces or withdraws. A list is all that its sender
 // can do; a capability on its own is one more. Nobody speaks for another.
-func (r *registry) note(m *ast.Message) {
+// It reports whether m announces anything.
+func (r *registry) note(m *ast.Message) bool {
 	if m.Act == ast.Retract {
 		r.withdraw(m)
 	}
 	if m.Act != ast.Tell || m.ReplyTo != "" {
-		return
+		return false
 	}
+	lease, _ := m.Keys.Get(keyLease).(*ast.Bool)
 	var told registry
 	for _, form := range formsIn(m.Body, headCapability) {
 		if c, err := parseCapability(form); err == nil && c.Agent == m.From {
-			told = append(told, offer{Capability: c, told: m.ID})
+			told = append(told, offer{Capability: c, told: m.ID, leased: lease != nil && lease.Value})
 		}
 	}
 	if len(told) > 0 {
@@ -50,6 +59,7 @@ func (r *registry) note(m *ast.Message) {
 			return o.Agent == m.From && (whole || slices.ContainsFunc(told, func(t offer) bool { return t.Skill == o.Skill }))
 		}))
 	}
+	return len(told) > 0
 }
 
 func (r *registry) withdraw(retract *ast.Message) {
@@ -108,7 +118,9 @@ func (p *participant) announce(ctx context.Context, own []Capability) (withdraw 
 		list.Items = append(list.Items, capability.Form())
 	}
 	agents := p.Open(AgentsConv, nil)
-	told, err := agents.SendFunc(ctx, func() *ast.Message { return ast.NewMessage(ast.Tell, "", p.Name, ast.Everyone, list) })
+	told, err := agents.SendFunc(ctx, func() *ast.Message {
+		return ast.NewMessage(ast.Tell, "", p.Name, ast.Everyone, list).With(keyLease, &ast.Bool{Value: true})
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot announce itself: %w", err)
 	}

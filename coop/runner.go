@@ -28,6 +28,7 @@ type move struct {
 	draft  *ast.Message
 	serves *message // the request that fails if this cannot be sent; may be nil
 	asIs   bool     // the user composed it, so its warnings are the user's affair
+	next   bool     // it is stored only if the log has not grown since the decision; else that is made anew
 }
 
 func (d *decision) say(serves *message, draft *ast.Message) {
@@ -143,6 +144,10 @@ func (r *runner) carryOut(ctx context.Context, moves decision) (changed bool, er
 		}
 		known := len(r.conv.messages)
 		err := r.send(ctx, mv)
+		if errors.Is(err, ErrConflict) {
+			r.suspect.Store(true)
+			return true, r.refresh(ctx)
+		}
 		if refusal, refused := errors.AsType[*Refusal](err); refused {
 			if err := r.conv.view.Read(ctx); err != nil || len(r.conv.messages) > known {
 				return true, err
@@ -167,8 +172,13 @@ func (r *runner) send(ctx context.Context, mv move) error {
 	if err == nil && !mv.asIs {
 		err = c.vet(sealed.Message, mv.serves)
 	}
-	if err == nil {
+	if err == nil && mv.next {
+		_, err = c.view.StoreNext(ctx, sealed)
+	} else if err == nil {
 		_, err = c.view.Store(ctx, sealed)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return &Refusal{Findings: diag.List{{Level: diag.Error, Code: "unsupported", Text: err.Error()}}}
 	}
 	if err != nil {
 		return err

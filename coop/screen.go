@@ -1,10 +1,13 @@
 package coop
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -36,7 +39,29 @@ func (c *Conversation) screenStrictly(request *message) *Failure {
 			return Refusef("@%s cannot enforce :%s", c.self, key)
 		}
 	}
+	if request.Act == ast.Do && c.okOf(request, c.self) == nil {
+		for _, field := range request.Keys {
+			if meant := meantKey(field.Key); meant != "" && meant != field.Key {
+				return AskBack(ast.NewForm("parse", ast.Str(fmt.Sprintf("@%s would not heed :%s; did you mean :%s?", c.self, diag.Shorten(field.Key), meant))))
+			}
+		}
+	}
 	return nil
+}
+
+// guardKeys maps the keys that read as a guard on a request to the one that is
+// such a guard. They are spelled without hyphens and doubled letters.
+var guardKeys = map[string]string{
+	"if": ast.KeyIf, "fi": ast.KeyIf, "onlyif": ast.KeyIf, "when": ast.KeyIf, "unles": ast.KeyIf, "cond": ast.KeyIf, "condition": ast.KeyIf,
+	"by": ast.KeyBy, "deadline": ast.KeyBy, "due": ast.KeyBy, "before": ast.KeyBy, "until": ast.KeyBy, "timeout": ast.KeyBy, "expires": ast.KeyBy,
+	"budget": "budget", keyRetry: keyRetry,
+}
+
+// meantKey returns the guard that key stands for, whatever its case, hyphens
+// and doubled letters, or "". Any other key of a message is its sender's affair.
+func meantKey(key string) string {
+	letters := slices.DeleteFunc([]byte(strings.ToLower(key)), func(b byte) bool { return b == '-' || b == '_' })
+	return guardKeys[string(slices.Compact(letters))]
 }
 
 // refuse closes request with f, or with a fail if it is too late for anything else.

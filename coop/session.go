@@ -42,6 +42,11 @@ type role struct {
 	// notice, unless it is nil, sees every event of the inbox, and reports whether that bears on all conversations.
 	notice func(Event) bool
 
+	// start, unless it is nil, is called once each conversation of the replay has had its first decisions.
+	start func()
+	// watch, unless it is nil, runs for as long as the name is held.
+	watch func(context.Context)
+
 	offers   []Capability  // announced for as long as the name is held
 	opens    []Conv        // decided on at the start, even if they are empty
 	wakes    <-chan Conv   // decided on when they are received
@@ -51,9 +56,9 @@ type role struct {
 
 // run holds the agent's name and serves its inbox until ctx ends. If the name
 // is lost, all that was known is dropped, and the agent stands by for it again.
-func (p *participant) run(ctx context.Context, newRole func() role) error {
+func (p *participant) run(ctx context.Context, newRole func(wakeAll func()) role) error {
 	for ctx.Err() == nil {
-		err := p.runSession(ctx, newRole())
+		err := p.runSession(ctx, newRole)
 		switch {
 		case errors.Is(err, ErrLeaseLost), errors.Is(err, ErrNotFound):
 			p.Logger.Warn("starting over", "error", err)
@@ -81,7 +86,9 @@ type session struct {
 	idle    []*runner // retired, the latest last
 }
 
-func (p *participant) runSession(ctx context.Context, r role) error {
+func (p *participant) runSession(ctx context.Context, newRole func(wakeAll func()) role) error {
+	s := &session{participant: p, runners: map[Conv]*runner{}, opening: make(chan struct{}, mostOpening)}
+	s.role = newRole(s.wakeAll)
 	// The hold outlasts ctx, for the agent has last things to say.
 	life, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer end(nil)
@@ -98,8 +105,8 @@ func (p *participant) runSession(ctx context.Context, r role) error {
 	}
 	defer release()
 	var withdraw func(context.Context) error
-	if len(r.offers) > 0 {
-		if withdraw, err = p.announce(held, r.offers); err != nil {
+	if len(s.offers) > 0 {
+		if withdraw, err = p.announce(held, s.offers); err != nil {
 			return err
 		}
 	}
@@ -107,12 +114,15 @@ func (p *participant) runSession(ctx context.Context, r role) error {
 	p.Logger.Info("serving")
 
 	working, fail := context.WithCancelCause(held)
-	s := &session{participant: p, role: r, fail: fail, runners: map[Conv]*runner{}, opening: make(chan struct{}, mostOpening)}
+	s.fail = fail
 	s.workers.Go(func() { fail(s.readInbox(working)) })
 	s.workers.Go(func() { s.readWakes(working) })
+	if s.watch != nil {
+		s.workers.Go(func() { s.watch(working) })
+	}
 	select {
 	case <-ctx.Done():
-		s.windDown(working, draining, r.grace)
+		s.windDown(working, draining, s.grace)
 		s.windDown(working, leaving, leaveTime)
 	case <-working.Done():
 	}
@@ -185,18 +195,31 @@ func (s *session) readInbox(ctx context.Context) error {
 			}
 			switch {
 			case event.Kind == CaughtUp:
-				for conv := range past {
-					s.attend(ctx, conv, false)
+				if past != nil {
+					s.resume(ctx, past)
 				}
 				past = nil
 			case past != nil:
 				past.note(event, s.revisits)
 			case event.Conv != AgentsConv || event.Kind == Deleted || (event.Message.Act != ast.Tell && event.Message.Act != ast.Retract):
-				s.attend(ctx, event.Conv, event.Kind == Deleted)
+				s.attend(ctx, event.Conv, event.Kind == Deleted, func() {})
 			}
 		}
 		return errors.New("the inbox ended")
 	})
+}
+
+// resume has the conversations of the replay decided on, and then starts the role.
+func (s *session) resume(ctx context.Context, past backlog) {
+	var opening sync.WaitGroup
+	for conv := range past {
+		opening.Add(1)
+		s.attend(ctx, conv, false, opening.Done)
+	}
+	if s.start != nil {
+		opening.Wait()
+		s.start()
+	}
 }
 
 func (s *session) readWakes(ctx context.Context) {
@@ -208,7 +231,7 @@ func (s *session) readWakes(ctx context.Context) {
 			} else if err := conv.Check(); err != nil {
 				s.Logger.Error("woken for no conversation", "error", err)
 			} else {
-				s.attend(ctx, conv, false)
+				s.attend(ctx, conv, false, func() {})
 			}
 		case <-ctx.Done():
 			return
@@ -216,14 +239,15 @@ func (s *session) readWakes(ctx context.Context) {
 	}
 }
 
-// attend has conv decided on soon.
-func (s *session) attend(ctx context.Context, conv Conv, deleted bool) {
+// attend has conv decided on soon. It calls done once that is seen to, or given up.
+func (s *session) attend(ctx context.Context, conv Conv, deleted bool, done func()) {
 	select {
 	case s.opening <- struct{}{}:
 	case <-ctx.Done():
+		done()
 		return
 	}
-	opened := sync.OnceFunc(func() { <-s.opening })
+	opened := sync.OnceFunc(func() { <-s.opening; done() })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r, busy := s.runners[conv]

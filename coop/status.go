@@ -70,7 +70,7 @@ func (p *Pursuit) readStatus() Status {
 		}
 	case !outcome.Failed() && !closer.forged:
 		status.Stage = StageDone
-		for _, form := range p.c.artifactsOf(p.goal.message) {
+		for _, form := range p.c.artifactsOf(p.goal.message, a.resolve) {
 			artifact, _ := ParseArtifact(form) // artifactsOf has checked it
 			status.Artifacts = append(status.Artifacts, artifact)
 		}

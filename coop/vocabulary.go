@@ -2,6 +2,7 @@ package coop
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func parseGoal(t ast.Term) (Goal, error) {
 }
 
 // A Capability says that an agent has a skill:
-// (coop:capability SKILL :agent @id [:input […]] [:output […]] [:eta D] [:cost Q] [:timeout D]).
+// (coop:capability SKILL :agent @id [:input […]] [:output […]] [:eta D] [:cost Q] [:timeout D] [:parallel N]).
 type Capability struct {
 	Skill         Skill
 	Agent         ast.Name
@@ -77,6 +78,7 @@ type Capability struct {
 	ETA           time.Duration
 	Cost          *ast.Quantity
 	Timeout       time.Duration // for one task; if 0, [DefaultTimeout]
+	Parallel      int           // how many tasks it runs at once; if 0, [DefaultParallel]
 }
 
 // Form returns c as a term.
@@ -97,6 +99,9 @@ func (c Capability) Form() *ast.Form {
 	if c.Timeout > 0 {
 		f = f.With("timeout", ast.Span(c.Timeout))
 	}
+	if c.Parallel > 0 && c.Parallel != DefaultParallel {
+		f = f.With("parallel", ast.Int(int64(c.Parallel)))
+	}
 	return f
 }
 
@@ -114,6 +119,10 @@ func parseCapability(t ast.Term) (Capability, error) {
 	}
 	if agent := keyAs[*ast.Agent](r, "agent", "an agent, such as @img"); agent != nil {
 		c.Agent = agent.Name
+	}
+	if number, ok := r.form.Keys.Get("parallel").(*ast.Number); ok {
+		n, _ := number.Int64()
+		c.Parallel = int(min(max(n, 0), math.MaxInt32))
 	}
 	r.needKey("agent")
 	return c, r.err()

@@ -76,7 +76,7 @@ func listSkills(capabilities []coop.Capability) string {
 	var text strings.Builder
 	text.WriteString("\n; the skills:")
 	for _, c := range capabilities {
-		c.Timeout = 0
+		c.Timeout, c.Parallel = 0, 0
 		text.WriteString("\n" + codec.Sprint(c.Form()))
 	}
 	return text.String()
