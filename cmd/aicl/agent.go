@@ -29,7 +29,7 @@ func agentCommand() *cli.Command {
 		&cli.BoolFlag{Name: "idempotent", Usage: "run an interrupted task again, and do not fail it"},
 		&cli.IntFlag{Name: "parallel", Value: coop.DefaultParallel, Usage: "run at most `N` tasks at once"},
 		keyFlag(),
-		keysFlag(), knownFlag(),
+		keysFlag(), knownFlag(), vocabFlag(),
 	)
 	return &cli.Command{
 		Name: "agent", Usage: "run a program as a specialist, for a hub elsewhere", ArgsUsage: "-- PROGRAM [ARG…]", Category: categoryRun,

@@ -15,7 +15,7 @@ func agreementCommand() *cli.Command {
 	return &cli.Command{
 		Name: "agreement", Usage: "list the accepted proposals, and say whether they hold", Category: categorySign, ArgsUsage: "[FILE…]",
 		Description: describe("The status is 0 only if each file has an agreement and all are verified.", "aicl agreement deal.aicl --keys keys.json --strict"),
-		Flags: inputFlags(keysFlag(), knownFlag(),
+		Flags: inputFlags(keysFlag(), knownFlag(), vocabFlag(),
 			&cli.BoolFlag{Name: "strict", Usage: "fail on an acc that is not bound to the proposal's terms"}),
 		Action: func(c *cli.Context) error {
 			opts, err := validateOptions(c)

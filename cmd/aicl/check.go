@@ -25,9 +25,9 @@ func checkCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "check", Usage: "find what is wrong in a transcript, and what it leaves open", Category: categoryInspect, ArgsUsage: "[FILE…]",
 		Description: describe("Each file is a log of its own. The status is 1 if there is an error. `aicl explain CODE` explains a finding.",
-			"aicl check talk.aicl --known temp,rain", "aicl check --strict --keys keys.json --format json *.aicl", "aicl check --follow live.aicl"),
+			"aicl check talk.aicl --known temp,rain", "aicl check --vocab rules.aicl runs/*.aicl", "aicl check --strict --keys keys.json --format json *.aicl", "aicl check --follow live.aicl"),
 		Flags: inputFlags(
-			knownFlag(), keysFlag(), nowFlag(),
+			knownFlag(), vocabFlag(), keysFlag(), nowFlag(),
 			&cli.BoolFlag{Name: "strict", Usage: "fail on warnings too"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "neither show nor count the findings with `CODE[,CODE…]`"},
 			&cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "print `FORMAT`: text, or json with an object for each finding"},

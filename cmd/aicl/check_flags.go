@@ -27,13 +27,16 @@ func nowFlag() cli.Flag {
 	return &cli.StringFlag{Name: "now", Usage: "hold deadlines against `INSTANT`, such as 2027-01-05T09:00Z, or the word now"}
 }
 
-// validateOptions returns what knownFlag, codebookFlag and keysFlag ask of the validator.
+// validateOptions returns what knownFlag, vocabFlag, codebookFlag and keysFlag ask of the validator.
 func validateOptions(c *cli.Context) (opts validate.Options, err error) {
 	book, err := codebookOf(c)
 	if err != nil {
 		return opts, err
 	}
 	opts.Known = append(commaList(c, "known"), book.Concepts()...)
+	if opts.Vocabulary, err = vocabOf(c); err != nil {
+		return opts, err
+	}
 	if c.IsSet("keys") {
 		// An empty value, as from an unset shell variable, must not turn verification off.
 		if c.String("keys") == "" {

@@ -39,7 +39,7 @@ func mcpCommand() *cli.Command {
 			durationFlag{&cli.StringFlag{Name: "wait", Value: "50s", Usage: "let one aicl_send wait `DURATION` for answers; keep it below the client's time limit"}},
 			&cli.StringFlag{Name: "out", TakesFile: true, Usage: "also write artifacts to the folder `DIR`"},
 			keyFlag(),
-			keysFlag(), knownFlag(),
+			keysFlag(), knownFlag(), vocabFlag(),
 		},
 		Action: runMCP,
 	}
@@ -81,6 +81,7 @@ func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err e
 			return opts, err
 		}
 	}
+	opts.Check.Vocabulary = opts.Hub.Options.Vocabulary
 	if opts.Check.Known = opts.Hub.Options.Known; len(opts.Hub.Options.Keys) > 0 {
 		opts.Check.Keys = opts.Hub.Options.Keys
 		err = enrol(opts.Check.Keys, opts.Name, opts.Key, "give its key with --key")

@@ -29,7 +29,7 @@ func relayCommand() *cli.Command {
 			&cli.StringFlag{Name: "host", Value: "127.0.0.1", Usage: "listen on `ADDRESS`"},
 			&cli.IntFlag{Name: "port", Value: 8700, Usage: "listen on `PORT`; 0 takes a free one"},
 			&cli.StringFlag{Name: "team", TakesFile: true, Usage: "also run the hub and the agents of the team file `TEAM`"},
-			knownFlag(), keysFlag(),
+			knownFlag(), vocabFlag(), keysFlag(),
 			durationFlag{&cli.StringFlag{Name: "skew", Value: "300s", Usage: "refuse a message whose :at is more than `DURATION` off; 0 takes any"}},
 			tokenFlag(),
 			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer requests for the host `NAME[,NAME…]`"},
@@ -94,6 +94,7 @@ func runRelay(c *cli.Context) error {
 			return err
 		}
 		door.Known, opts.Check.Known = hub.Options.Known, hub.Options.Known
+		door.Vocabulary, opts.Check.Vocabulary = hub.Options.Vocabulary, hub.Options.Vocabulary
 		if keys := hub.Options.Keys; len(keys) > 0 { // with an empty set, every message would get a warning
 			door.Keys, opts.Check.Keys = keys, keys
 		}

@@ -43,7 +43,7 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Value: "out", TakesFile: true, Usage: "write the artifacts to the folder `DIR`"},
 			&cli.BoolFlag{Name: "retry", Usage: "open a failed goal again, and reuse its finished tasks"},
 			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign the goal, as @user, with `KEY`: a key file, or the private key itself"},
-			keysFlag(), knownFlag(),
+			keysFlag(), knownFlag(), vocabFlag(),
 		),
 		Action: runTeam,
 	}

@@ -33,7 +33,7 @@ func sendCommand() *cli.Command {
 			keyFlag(),
 			durationFlag{&cli.StringFlag{Name: "wait", DefaultText: "no waiting", Usage: "print the replies until the requests are closed, for `DURATION` at most; fail if one stays open or is turned down"}},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text, or json with each message's position, text and warnings"},
-			knownFlag(), keysFlag(),
+			knownFlag(), vocabFlag(), keysFlag(),
 		)...),
 		Action: runSend,
 	}
@@ -53,8 +53,8 @@ func checkSendCall(c *cli.Context) error {
 		return usagef("--wait is a duration above zero")
 	case c.IsSet("wait") && !c.IsSet("relay") && !c.IsSet("nats"):
 		return usagef("--wait needs --relay or --nats: nobody could answer while this process has the folder")
-	case c.IsSet("relay") && (c.IsSet("known") || c.IsSet("keys")):
-		return usagef("--known and --keys set up the check of a message, which is the relay's; give them to `aicl relay`")
+	case c.IsSet("relay") && (c.IsSet("known") || c.IsSet("vocab") || c.IsSet("keys")):
+		return usagef("--known, --vocab and --keys set up the check of a message, which is the relay's; give them to `aicl relay`")
 	}
 	_, convErr := convName(c.Args().First())
 	return cmp.Or(convErr, formatErr, checkStoreFlags(c))

@@ -38,7 +38,7 @@ func talkCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "key", Category: sides, TakesFile: true, Usage: "sign with `KEY`: a key file, or the private key itself"},
 			&cli.StringSliceFlag{Name: "names", Usage: "call the sides `NAME,NAME`", DefaultText: "as their briefs' files"},
 			&cli.StringFlag{Name: "encoding", Value: "dense", Usage: "show the models their messages as `TEXT`: dense or readable"},
-			knownFlag(), codebookFlag(), tokenizerFlag(),
+			knownFlag(), vocabFlag(), codebookFlag(), tokenizerFlag(),
 			&cli.IntFlag{Name: "messages", Category: budgets, Value: llm.DefaultTalkMessages, Usage: "stop after `N` messages"},
 			&cli.IntFlag{Name: "model-calls", Category: budgets, DefaultText: "two for each turn", Usage: "stop after `N` calls, corrections included"},
 			durationFlag{&cli.StringFlag{Name: "time", Category: budgets, DefaultText: "no limit", Usage: "stop after `DURATION`"}},
@@ -78,6 +78,9 @@ func checkTalkCall(c *cli.Context) error {
 // sharedVoice returns what both sides have alike.
 func sharedVoice(c *cli.Context) (v llm.Voice, err error) {
 	v = llm.Voice{Known: commaList(c, "known"), Readable: c.String("encoding") == "readable", MaxTokens: c.Int("max-tokens"), Meter: new(llm.Meter)}
+	if v.Vocabulary, err = vocabOf(c); err != nil {
+		return v, err
+	}
 	if c.IsSet("model-calls") {
 		v.Budget = coop.NewCallBudget(c.Int("model-calls"))
 	}

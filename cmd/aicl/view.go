@@ -19,7 +19,7 @@ func viewCommand() *cli.Command {
 		Description: describe("The page is one file that works offline. A relay serves it live at /c/CONV/view.\n"+storedHelp,
 			"aicl view talk.aicl -o talk.html", "aicl view talk.aicl --format mermaid"),
 		Flags: logFlags(
-			outputFlag(), clockFlag(), knownFlag(), keysFlag(),
+			outputFlag(), clockFlag(), knownFlag(), vocabFlag(), keysFlag(),
 			&cli.StringFlag{Name: "format", Value: "html", Usage: "write `FORMAT`: html or mermaid"},
 		),
 		Action: runView,
