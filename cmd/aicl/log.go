@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -21,6 +23,7 @@ func logCommand() *cli.Command {
 			"aicl log", "aicl log demo | aicl check", "aicl log --relay http://127.0.0.1:8700 --follow demo", "aicl log --delete demo"),
 		Flags: busFlags(
 			&cli.BoolFlag{Name: "delete", Usage: "remove CONV and the blobs that only it names"},
+			&cli.BoolFlag{Name: "repair", Usage: "keep what is whole of a damaged folder, and say what is lost"},
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep printing as messages come, until Ctrl-C"},
 			&cli.IntFlag{Name: "after", Usage: "leave out the first `N` messages"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "list in `FORMAT`: text, or json with an object for each conversation"},
@@ -33,6 +36,8 @@ func checkLogCall(c *cli.Context) error {
 	format, err := choice(c, "format", "text", "json")
 	prints := c.Bool("follow") || c.IsSet("after")
 	switch {
+	case c.Bool("repair") && (c.NArg() > 0 || prints || c.Bool("delete") || c.IsSet("format") || c.IsSet("relay") || c.IsSet("nats")):
+		return usagef("--repair is for a whole folder, and goes only with --dir")
 	case c.NArg() > 1:
 		return usagef("log takes one conversation, not %d", c.NArg())
 	case c.NArg() == 0 && (prints || c.Bool("delete")):
@@ -55,6 +60,9 @@ func runLog(c *cli.Context) error {
 	if err := checkLogCall(c); err != nil {
 		return err
 	}
+	if c.Bool("repair") {
+		return repairFolder(c)
+	}
 	request := busRequest{use: readsFolder}
 	if c.Bool("delete") {
 		request.use = deletesFromIt
@@ -76,6 +84,22 @@ func runLog(c *cli.Context) error {
 	if err = bus.Delete(c.Context, conv); errors.Is(err, coop.ErrNotFound) {
 		return cmp.Or(requireConv(c, bus, conv), err)
 	}
+	return err
+}
+
+func repairFolder(c *cli.Context) error {
+	if err := checkStoreFlags(c); err != nil {
+		return err
+	}
+	report, err := natsstore.Repair(c.Context, c.String("dir"), folderOptions(c, busRequest{}))
+	if err != nil {
+		return err
+	}
+	end := "nothing is damaged"
+	if report.Kept != "" {
+		end = "repaired: all else is kept, and messages after a lost one have moved up; the files as they were are in " + report.Kept
+	}
+	_, err = fmt.Fprintln(c.App.Writer, strings.Join(append(report.Findings, end), "\n"))
 	return err
 }
 

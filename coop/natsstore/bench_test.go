@@ -189,3 +189,17 @@ func BenchmarkMemoryOverConversations(b *testing.B) {
 		b.ReportMetric(heap[1]/heap[0], "heap-at-10k/5k")
 	}
 }
+
+// BenchmarkOpen opens a folder of 300,000 messages, all of which are checked.
+func BenchmarkOpen(b *testing.B) {
+	dir := b.TempDir()
+	s := open(b, dir, natsstore.FolderOptions{SyncInterval: time.Second})
+	bus := coop.NewBus(s, coop.BusOptions{})
+	for i := range 1000 {
+		check(b, (&dialogue{bus: bus, conv: coop.Conv(fmt.Sprint(i))}).send(b, 300))
+	}
+	check(b, s.Close())
+	for b.Loop() {
+		check(b, open(b, dir, natsstore.FolderOptions{}).Close())
+	}
+}

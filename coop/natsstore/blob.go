@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/aicl-go/aicl/coop/bus"
 )
@@ -36,6 +37,10 @@ func blobPart(subject string) (hash bus.BlobHash, part string, ok bool) {
 
 // PutBlob implements [bus.Store].
 func (s *Store) PutBlob(ctx context.Context, hash bus.BlobHash, r io.Reader) error {
+	if s.ledger != nil {
+		s.ledger.blobWrites.RLock()
+		defer s.ledger.blobWrites.RUnlock()
+	}
 	var size int64
 	for i := 0; ; i++ {
 		chunk, err := io.ReadAll(io.LimitReader(r, chunkBytes))
@@ -50,7 +55,17 @@ func (s *Store) PutBlob(ctx context.Context, hash bus.BlobHash, r io.Reader) err
 		}
 		size += int64(len(chunk))
 	}
-	_, err := s.publish(ctx, &nats.Msg{Subject: blobSubject(hash, sizeToken), Data: strconv.AppendInt(nil, size, 10)})
+	last := &nats.Msg{Subject: blobSubject(hash, sizeToken), Data: strconv.AppendInt(nil, size, 10)}
+	if s.ledger != nil { // which counts a blob once
+		last.Header = nats.Header{jetstream.ExpectedLastSubjSeqHeader: {"0"}}
+	}
+	seq, err := s.publish(ctx, last)
+	if err == nil {
+		s.ledger.update(func() { s.ledger.Blobs, s.ledger.BlobSeq = s.ledger.Blobs+1, max(s.ledger.BlobSeq, seq) })
+	}
+	if isConflict(err) {
+		return nil
+	}
 	return err
 }
 
@@ -99,5 +114,18 @@ func (r *blobReader) Read(p []byte) (int, error) {
 
 // DeleteBlob implements [bus.Store].
 func (s *Store) DeleteBlob(ctx context.Context, hash bus.BlobHash) error {
+	if s.ledger != nil {
+		s.ledger.blobWrites.Lock()
+		defer s.ledger.blobWrites.Unlock()
+		size, err := s.latest(ctx, blobStream, blobSubject(hash, sizeToken))
+		if size.seq != 0 {
+			if err = s.ledger.checkRoom(bus.MaxBlobBytes/chunkBytes + 1); err == nil {
+				err = s.ledger.forgetBlob(size.seq)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return s.purge(ctx, blobStream, blobSubject(hash, "*"), 0)
 }

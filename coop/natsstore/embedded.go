@@ -34,23 +34,29 @@ type FolderOptions struct {
 
 // Open opens the store in dir, and makes it if it is not there. Its server runs
 // in this process and listens on no socket. If another process has the folder
-// open, the error is an [*InUseError].
+// open, the error is an [*InUseError]. If the folder has lost anything that was
+// acknowledged, the error says what and wraps [ErrDamaged], and no file of the
+// store is changed; see [Repair].
 func Open(ctx context.Context, dir string, opts FolderOptions) (*Store, error) {
 	folder, err := lockFolder(ctx, dir, opts.Holder)
 	if err != nil {
 		return nil, err
 	}
-	s, err := openLocked(ctx, folder, opts)
-	if err != nil {
-		return nil, errors.Join(err, folder.unlock())
-	}
-	return s, nil
+	return openLocked(ctx, folder, opts)
 }
 
+// openLocked unlocks the folder if it fails.
 func openLocked(ctx context.Context, folder *folder, opts FolderOptions) (*Store, error) {
 	made, err := folder.checkFormat()
+	var found *survey
+	if err == nil {
+		found, err = surveyFolder(ctx, folder.dir, made, true)
+	}
+	if err == nil {
+		err = found.err()
+	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, folder.unlock())
 	}
 	s := &Store{
 		where:    "the store in " + folder.dir,
@@ -72,27 +78,41 @@ func openLocked(ctx context.Context, folder *folder, opts FolderOptions) (*Store
 		WriteDeadline:     time.Hour, // the client is this process: a pause is no slow consumer
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.where, err)
+		return nil, errors.Join(fmt.Errorf("%s: %w", s.where, err), folder.unlock())
 	}
 	embedded.SetLogger(log, false, false)
 	embedded.Start()
-	shutdown := func() {
-		embedded.Shutdown()
-		embedded.WaitForShutdown()
-	}
-	if err := s.attach(ctx, embedded, folder, made); err != nil {
-		shutdown()
-		return nil, errors.Join(err, log.firstFault())
-	}
-	s.stop = func() error {
-		shutdown()
-		return folder.unlock()
+	s.stop = func() error { return s.shutDown(embedded, folder) }
+	if err := s.attach(ctx, embedded, folder, made, found); err != nil {
+		return nil, errors.Join(err, log.firstFault(), s.stop())
 	}
 	return s, nil
 }
 
-func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *folder, made bool) (err error) {
-	if !embedded.JetStreamEnabled() || !embedded.ReadyForConnections(s.patience) {
+// shutDown does not wait for ever: after a failed write the server can deadlock.
+// The folder then stays locked until the process ends.
+func (s *Store) shutDown(embedded *server.Server, folder *folder) error {
+	done := make(chan error, 1)
+	go func() {
+		embedded.Shutdown()
+		embedded.WaitForShutdown()
+		s.ledger.close()
+		done <- folder.unlock()
+	}()
+	limit := s.patience
+	if s.link.failed() != nil {
+		limit = attemptTimeout
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(limit):
+		return fmt.Errorf("%s did not stop within %s; what it acknowledged is safe", s.where, limit)
+	}
+}
+
+func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *folder, made bool, found *survey) (err error) {
+	if !embedded.JetStreamEnabled() || s.link.failed() != nil || !embedded.ReadyForConnections(s.patience) {
 		return fmt.Errorf("%s did not start", s.where)
 	}
 	options := append(s.link.options(retryPause), nats.InProcessServer(embedded), nats.Timeout(s.patience))
@@ -108,15 +128,41 @@ func (s *Store) attach(ctx context.Context, embedded *server.Server, folder *fol
 		return err
 	}
 	if made {
-		// The server skips a stream that it cannot read. Making it anew would hide the loss.
-		if _, err := s.js.Stream(ctx, logStream); errors.Is(err, jetstream.ErrStreamNotFound) {
-			return fmt.Errorf("%s is damaged: its conversations cannot be read; restore the folder or use another", s.where)
+		// The server skips a stream that it cannot open. Making it anew would hide the loss.
+		for _, name := range []string{logStream, blobStream} {
+			if _, err := s.stream(ctx, name); err != nil {
+				return fmt.Errorf("the stream %s did not open: %w", name, err)
+			}
 		}
 	}
-	if _, err := s.prepare(ctx, 1); err != nil || made {
+	if _, err := s.prepare(ctx, 1); err != nil {
 		return err
 	}
+	start := found.baseline()
+	if found.counted() {
+		start.BlobSeq = found.tally.BlobSeq
+	}
+	if start.Blobs, err = s.countBlobs(ctx, found); err != nil {
+		return err
+	}
+	if s.ledger = openLedger(folder.dir, start); made {
+		return nil
+	}
 	return folder.write(formatFile, strconv.Itoa(format))
+}
+
+// countBlobs returns how many whole blobs the server has.
+func (s *Store) countBlobs(ctx context.Context, found *survey) (n uint64, err error) {
+	if found.blobs.skipped || found.counted() && found.blobs.count() == found.tally.Blobs {
+		return found.tally.Blobs, nil
+	}
+	sizes, err := s.subjects(ctx, blobStream, blobPrefix+"*."+sizeToken)
+	for _, subject := range sizes {
+		if hash, _, _ := blobPart(subject); found.blobs.whole[hash] {
+			n++
+		}
+	}
+	return n, err
 }
 
 // serverLog passes on what the embedded server finds wrong.
@@ -130,8 +176,9 @@ type serverLog struct {
 // no such write, and takes no other until it is started again.
 var writeFailure = regexp.MustCompile(`(?i)(?:critical write error|permission denied while writing msg, disabling JetStream): (.*)`)
 
-// staleIndex matches what the server says after any kill, as it rebuilds its index from the messages.
-var staleIndex = regexp.MustCompile(`Stream state outdated, .* will rebuild$|from index errored: prior state file$`)
+// staleIndex matches what the server says after any kill, as it rebuilds its
+// index from the messages, which the survey has found whole.
+var staleIndex = regexp.MustCompile(`\] Stream state |Recovering stream state from index errored`)
 
 func (l *serverLog) fault(level slog.Level, layout string, args []any) {
 	fault := fmt.Errorf(layout, args...)
@@ -157,7 +204,11 @@ func (l *serverLog) firstFault() error {
 
 func (l *serverLog) Warnf(layout string, args ...any)  { l.fault(slog.LevelWarn, layout, args) }
 func (l *serverLog) Errorf(layout string, args ...any) { l.fault(slog.LevelError, layout, args) }
-func (l *serverLog) Fatalf(layout string, args ...any) { l.fault(slog.LevelError, layout, args) }
 func (*serverLog) Noticef(string, ...any)              {}
 func (*serverLog) Debugf(string, ...any)               {}
 func (*serverLog) Tracef(string, ...any)               {}
+
+func (l *serverLog) Fatalf(layout string, args ...any) {
+	l.fault(slog.LevelError, layout, args)
+	l.link.giveUp(fmt.Errorf(layout, args...))
+}

@@ -80,9 +80,8 @@ func (s *Store) latest(ctx context.Context, stream, subject string) (stored, err
 }
 
 func describeLatest(subject string) string {
-	if token, ok := strings.CutPrefix(subject, logPrefix); ok {
-		name, _ := unescape(token)
-		return fmt.Sprintf("the last message of %q", name)
+	if strings.HasPrefix(subject, logPrefix) {
+		return fmt.Sprintf("the last message of %q", convOf(subject))
 	}
 	if hash, _, ok := blobPart(subject); ok {
 		return "the blob " + string(hash)

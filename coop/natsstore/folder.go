@@ -23,6 +23,7 @@ const (
 	lockFile   = "lock"   // locked by the process that has the folder open
 	holderFile = "holder" // who that is, for people
 	formatFile = "format" // the format's number, once the streams are made
+	ledgerFile = "ledger" // how much was acknowledged
 )
 
 // lockPatience lets a process that is just ending, or a short command, finish.
@@ -41,7 +42,7 @@ func (e *InUseError) Error() string {
 
 // Exists reports whether dir holds a store, or the start of one. It changes nothing.
 func Exists(dir string) bool {
-	return slices.ContainsFunc([]string{formatFile, server.JetStreamStoreDir}, func(name string) bool {
+	return slices.ContainsFunc([]string{formatFile, ledgerFile, server.JetStreamStoreDir}, func(name string) bool {
 		_, err := os.Stat(filepath.Join(dir, name))
 		return err == nil || errors.Is(err, fs.ErrPermission) // for Open to report
 	})
@@ -57,6 +58,9 @@ type folder struct {
 func lockFolder(ctx context.Context, dir, holder string) (*folder, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the store's folder: %w", err)
+	}
+	if err := checkWritable(dir); err != nil {
+		return nil, err
 	}
 	f := &folder{dir, flock.New(filepath.Join(dir, lockFile))}
 	waiting, cancel := context.WithTimeout(ctx, lockPatience)
@@ -74,6 +78,18 @@ func lockFolder(ctx context.Context, dir, holder string) (*folder, error) {
 	note := fmt.Sprintf("%s (pid %d)", cmp.Or(holder, "another process"), os.Getpid())
 	_ = f.write(holderFile, note) // a full disk must not keep the folder from being read
 	return f, nil
+}
+
+// checkWritable refuses a folder in which the server could not write, as it does
+// even to be read. It changes nothing, so a full disk passes.
+func checkWritable(dir string) error {
+	check := func(path string, _ fs.DirEntry, _ error) error {
+		if err := mayWrite(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("the store in %s is read-only (%w), and even reading it needs to write; make it writable, or use a copy", dir, err)
+		}
+		return nil
+	}
+	return cmp.Or(check(dir, nil, nil), filepath.WalkDir(filepath.Join(dir, server.JetStreamStoreDir), check))
 }
 
 func (f *folder) unlock() error {

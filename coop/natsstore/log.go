@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -24,7 +25,7 @@ const (
 	pollInterval = 2 * time.Second
 	// everySubject matches all conversations, also as a key to wait for.
 	everySubject = ">"
-	// seekSlack is how many records a read would rather skip than bisect further.
+	// seekSlack is how many small records a read would rather skip than bisect further.
 	seekSlack = 32
 	// listWorkers is how many conversations List asks about at once.
 	listWorkers = 16
@@ -33,6 +34,13 @@ const (
 )
 
 func logSubject(conv bus.Conv) string { return logPrefix + escape(string(conv)) }
+
+// convOf undoes logSubject, as far as it can.
+func convOf(subject string) bus.Conv {
+	token := strings.TrimPrefix(subject, logPrefix)
+	name, _ := unescape(token)
+	return bus.Conv(cmp.Or(name, token))
+}
 
 // record decodes a message of the log stream, or gives the zero Record for none.
 func (s *Store) record(m stored) (bus.Record, error) {
@@ -48,6 +56,7 @@ func (s *Store) record(m stored) (bus.Record, error) {
 	if n == 0 {
 		epoch = m.seq
 	}
+	s.recordBytes.Store((s.recordBytes.Load() + int64(len(m.data))) / 2)
 	return bus.Record{Conv: bus.Conv(name), Mark: bus.Mark{Seq: m.seq, Epoch: epoch, N: n}, Data: m.data}, nil
 }
 
@@ -86,8 +95,18 @@ func (s *Store) Append(ctx context.Context, conv bus.Conv, last bus.Mark, data [
 // conversation's records, so a deletion has its one place among the appends and
 // reaches all who follow.
 func (s *Store) Delete(ctx context.Context, conv bus.Conv, last bus.Mark) error {
-	_, err := s.markDeleted(ctx, conv, last)
-	if isFull(err) {
+	err := s.ledger.checkRoom(last.N + 1)
+	if err != nil {
+		return fmt.Errorf("%s: nothing was deleted: %w", s.where, err)
+	}
+	s.ledger.countDeletion(last.N+int(min(last.Epoch, 1)), func() (marker uint64, sure bool) {
+		if marker, err = s.markDeleted(ctx, conv, last); s.ledger == nil || !errors.Is(err, bus.ErrConflict) {
+			return marker, err == nil
+		}
+		now, lastErr := s.Last(ctx, conv) // the conflict may be with an attempt of our own
+		return 0, lastErr == nil && now.Epoch == last.Epoch
+	})
+	if s.shared && isFull(err) {
 		return s.deleteWhenFull(ctx, conv, last)
 	}
 	return err
@@ -124,6 +143,8 @@ func (s *Store) write(ctx context.Context, last bus.Mark, n int, m *nats.Msg) (u
 	m.Header.Set(epochHeader, strconv.FormatUint(last.Epoch, 10))
 	m.Header.Set(positionHeader, strconv.Itoa(n))
 	seq, err := s.publish(ctx, m)
+	s.ledger.acknowledge(seq)
+	s.written.note(seq)
 	s.announce(m.Subject) // even after an error it may be stored
 	if isConflict(err) {
 		return 0, bus.ErrConflict
@@ -200,7 +221,8 @@ func (s *Store) seek(ctx context.Context, subject string, n int, last bus.Mark) 
 	}
 	low, lowN := last.Epoch+1, 1 // the first record from low on has position lowN
 	high := last.Seq - min(last.Seq, uint64(last.N-n))
-	for n-lowN > seekSlack && low+seekSlack < high {
+	slack := int(max(1, min(seekSlack, batchBytes/(1+s.recordBytes.Load()))))
+	for n-lowN > slack && low+uint64(slack) < high {
 		middle := low + (high-low)/2
 		found, err := s.getRecord(ctx, getRequest{Seq: middle, NextFor: subject})
 		switch {
@@ -251,9 +273,35 @@ func (s *Store) Wait(ctx context.Context, conv bus.Conv, last bus.Mark) (now bus
 	return now, err
 }
 
+// A writeMemory spares a folder's one writer from asking what it wrote itself.
+type writeMemory struct {
+	mu     sync.Mutex
+	head   uint64
+	unsure bool // the latest write failed, and may be stored all the same
+}
+
+// note takes the seq of a write, which is 0 if it failed.
+func (w *writeMemory) note(seq uint64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.head, w.unsure = max(w.head, seq), seq == 0
+}
+
+func (w *writeMemory) recall() (head uint64, sure bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.head, w.head > 0 && !w.unsure
+}
+
 // Head implements [bus.Store].
 func (s *Store) Head(ctx context.Context, atLeast uint64) (head uint64, err error) {
+	start := time.Now()
 	err = s.changed.Until(ctx, everySubject, pollInterval, func() (bool, error) {
+		// Who waits for long still asks, in case a failed write was overtaken.
+		if known, sure := s.written.recall(); sure && !s.shared && atLeast > 0 && (known >= atLeast || time.Since(start) < pollInterval) {
+			head = known
+			return head >= atLeast, nil
+		}
 		m, err := s.latest(ctx, logStream, everySubject)
 		head = m.seq
 		return head >= atLeast, err

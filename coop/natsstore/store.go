@@ -56,6 +56,10 @@ type Store struct {
 	changed  wake.Waiters[string]
 	names    nameKeeper
 
+	ledger      *ledger // of a folder
+	written     writeMemory
+	recordBytes atomic.Int64 // the size of recent records
+
 	closeOnce sync.Once
 	stop      func() error // ends the embedded server, if there is one
 }
@@ -81,6 +85,7 @@ func (s *Store) Close() (err error) {
 
 // damaged is the error for a loss that shows while the store is open.
 func (s *Store) damaged(loss string) error {
+	s.ledger.update(func() { s.ledger.damaged = true })
 	mend := "end the processes that have it open, and run `aicl log --repair`"
 	if s.shared {
 		mend = "its streams must keep every message; see the servers' logs"
