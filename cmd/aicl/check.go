@@ -34,7 +34,7 @@ func checkCommands() []*cli.Command {
 			&cli.IntFlag{Name: "max-findings", Value: report.DefaultMaxShown, Usage: "show at most `N` errors and N warnings of a file as text; 0 shows all"},
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep reading as the file grows, until Ctrl-C"},
 		),
-		Action: frugal(runCheck),
+		Action: withEarlyGC(runCheck),
 	}}
 }
 

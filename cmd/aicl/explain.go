@@ -14,7 +14,6 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/internal/inspect"
-	"github.com/aicl-go/aicl/validate"
 )
 
 func explainCommand() *cli.Command {
@@ -22,8 +21,8 @@ func explainCommand() *cli.Command {
 		Name: "explain", Usage: "say messages in plain English, or explain a finding's code", Category: categoryInspect, ArgsUsage: "[LOG [ID] | CODE]",
 		Description: describe("Each message becomes one sentence, by fixed rules and no model. A code comes with a wrong and a right example.\n"+storedHelp,
 			"aicl explain talk.aicl", "aicl explain talk.aicl b.2", "aicl explain done-without-ok"),
-		Flags:  logFlags(convFlag(), &cli.BoolFlag{Name: "codes", Usage: "list the codes of all findings"}),
-		Action: frugal(runExplain),
+		Flags:  logFlags(convFlag(), vocabFlag(), &cli.BoolFlag{Name: "codes", Usage: "list the codes of all findings"}),
+		Action: withEarlyGC(runExplain),
 	}
 }
 
@@ -41,11 +40,17 @@ func runExplain(c *cli.Context) error {
 	case meansCode(c, name):
 		return explainCode(c.App.Writer, name)
 	}
-	log := inspect.NewLog(validate.Options{})
+	log, err := newLog(c)
+	if err != nil {
+		return err
+	}
+	withGrounds := c.IsSet("vocab") // or each message has one line
 	return logReader{out: c.App.Writer, use: func(m *ast.Message, out io.Writer) error {
 		log.Replay(m)
-		_, err := io.WriteString(out, explainedLine(log, m))
-		return err
+		if _, err := io.WriteString(out, explainedLine(log, m)); err != nil || !withGrounds {
+			return err
+		}
+		return log.WriteGrounds(out, log.Len())
 	}}.read(c, name)
 }
 
@@ -55,8 +60,12 @@ func explainedLine(log *inspect.Log, m *ast.Message) string {
 }
 
 func explainOne(c *cli.Context, name string, id ast.ID) error {
-	log, lines := inspect.NewLog(validate.Options{}), map[int]string{}
-	err := logReader{use: func(m *ast.Message, _ io.Writer) error {
+	log, err := newLog(c)
+	if err != nil {
+		return err
+	}
+	lines := map[int]string{}
+	err = logReader{use: func(m *ast.Message, _ io.Writer) error {
 		if log.Replay(m); m.ID == id {
 			lines[log.Len()] = explainedLine(log, m)
 		}
@@ -68,6 +77,9 @@ func explainOne(c *cli.Context, name string, id ast.ID) error {
 	found, err := log.Find(id, c.String("conv"))
 	for _, n := range found {
 		if _, err := io.WriteString(c.App.Writer, lines[n]); err != nil {
+			return err
+		}
+		if err := log.WriteGrounds(c.App.Writer, n); err != nil {
 			return err
 		}
 	}

@@ -27,12 +27,12 @@ func waitingCommand() *cli.Command {
 		Description: describe("Overdue requests come first, and after the table the cycles in which agents wait for each other.\n"+storedHelp,
 			"aicl waiting talk.aicl", "aicl waiting --dir .aicl release --agent db --strict"),
 		Flags: logFlags(
-			clockFlag(),
+			clockFlag(), vocabFlag(),
 			&cli.StringFlag{Name: "agent", Usage: "show only what `AGENT` waits for or owes"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"},
 			&cli.BoolFlag{Name: "strict", Usage: "fail if there is a cycle or an overdue request"},
 		),
-		Action: frugal(runWaiting),
+		Action: withEarlyGC(runWaiting),
 	}
 }
 
@@ -66,14 +66,18 @@ func runWaiting(c *cli.Context) error {
 }
 
 func writeWaiting(w io.Writer, report inspect.Report) error {
-	summary := report.Summary()
 	if report.Open > 0 {
 		if err := writeTable(w, math.MaxInt, report.Table()); err != nil {
 			return err
 		}
-		summary = "\n" + summary
+		if _, err := io.WriteString(w, "\n"); err != nil {
+			return err
+		}
 	}
-	_, err := io.WriteString(w, summary)
+	if err := report.WriteGrounds(w); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, report.Summary())
 	return err
 }
 
@@ -86,8 +90,8 @@ func threadCommand() *cli.Command {
 		Name: "thread", Usage: "show the exchange that a message belongs to, as a tree", Category: categoryInspect, ArgsUsage: "LOG ID",
 		Description: describe("The tree follows replies and (ref …) both ways, and names the first cause of each failure in it.\n"+storedHelp,
 			"aicl thread talk.aicl hub.4"),
-		Flags:  logFlags(convFlag()),
-		Action: frugal(runThread),
+		Flags:  logFlags(convFlag(), vocabFlag()),
+		Action: withEarlyGC(runThread),
 	}
 }
 

@@ -37,9 +37,9 @@ func logFlags(own ...cli.Flag) []cli.Flag {
 	return flags
 }
 
-// frugal makes an action that reads a whole log collect garbage early. Nearly
+// withEarlyGC makes an action that reads a whole log collect garbage early. Nearly
 // all that it holds stays live, so the default would let its memory double.
-func frugal(action cli.ActionFunc) cli.ActionFunc {
+func withEarlyGC(action cli.ActionFunc) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if os.Getenv("GOGC") == "" {
 			defer debug.SetGCPercent(debug.SetGCPercent(50))
@@ -147,9 +147,18 @@ func (r logReader) skip(in *input, reader *codec.Reader, faults diag.List) {
 	in.report(faults)
 }
 
+// newLog returns an empty log with the vocabulary of vocabFlag.
+func newLog(c *cli.Context) (*inspect.Log, error) {
+	vocabulary, err := vocabOf(c)
+	return inspect.NewLog(validate.Options{Vocabulary: vocabulary}), err
+}
+
 // loadLog reads the whole of a log.
 func loadLog(c *cli.Context, name string) (*inspect.Log, error) {
-	log := inspect.NewLog(validate.Options{})
+	log, err := newLog(c)
+	if err != nil {
+		return nil, err
+	}
 	return log, logReader{use: func(m *ast.Message, _ io.Writer) error {
 		log.Replay(m)
 		return nil

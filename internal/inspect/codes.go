@@ -3,7 +3,7 @@ package inspect
 import (
 	"slices"
 
-	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
@@ -12,23 +12,23 @@ import (
 // Explanations returns every code that a user can meet: those of check, and
 // then those with which a bus refuses a message or a draft is not expanded.
 func Explanations() []validate.Explanation {
-	return slices.Concat(validate.Explanations(), doorExplanations(), draftExplanations())
+	return slices.Concat(validate.Explanations(), refusalExplanations(), draftExplanations())
 }
 
 func explained(code diag.Code, summary, wrong, right string) validate.Explanation {
 	return validate.Explanation{Code: code, Level: diag.Error, Summary: summary, Wrong: wrong, Right: right}
 }
 
-func doorExplanations() []validate.Explanation {
+func refusalExplanations() []validate.Explanation {
 	const accepted = "(do #a.1 @a>@b (ci:build web))\n(ok #b.1 @b>@a ^a.1)\n"
 	const retract = "(retract #a.2 @a>@b ^a.1 :why (ci:obsolete))"
 	return []validate.Explanation{
-		explained(coop.CodeTooLarge, "A bus refuses a message of more than 1,000,000 bytes of canonical text. Store the content as a blob.",
+		explained(bus.CodeTooLarge, "A bus refuses a message of more than 1,000,000 bytes of canonical text. Store the content as a blob.",
 			`(tell #a.1 @a>@b "…a million letters…")`,
 			`(tell #a.1 @a>@b (blob sha256:cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0 :bytes 1000000))`),
-		explained(coop.CodeAtSkew, "A relay refuses a message whose :at is further from its clock than --skew allows. Take :at from a clock, or leave it out.",
+		explained(bus.CodeAtSkew, "A relay refuses a message whose :at is further from its clock than --skew allows. Take :at from a clock, or leave it out.",
 			"(tell #a.1 @a>@b true :at 2001-01-01T00:00Z)", "(tell #a.1 @a>@b true)"),
-		explained(coop.CodeRetractClosed, "A bus refuses to retract a do that is closed, so that of a done and a retract only the first counts.",
+		explained(bus.CodeRetractClosed, "A bus refuses to retract a do that is closed, so that of a done and a retract only the first counts.",
 			accepted+"(done #b.2 @b>@a ^a.1)\n"+retract, accepted+retract),
 	}
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
@@ -37,7 +38,7 @@ type edge struct {
 // cycles returns the shortest cycle through each edge that no earlier cycle
 // holds. So every wait that is part of a deadlock is shown, and the work is at
 // most MaxCycles+1 passes over the graph. With an agent, only its edges are tried.
-func cycles(open []validate.Request, agent ast.Name) (found []Cycle, more bool) {
+func cycles(open iter.Seq[validate.Request], agent ast.Name) (found []Cycle, more bool) {
 	g := newGraph(open)
 	shown := map[int]bool{} // by group
 	for i := range g.edges {
@@ -54,7 +55,7 @@ func cycles(open []validate.Request, agent ast.Name) (found []Cycle, more bool) 
 	return found, more
 }
 
-func newGraph(open []validate.Request) *graph {
+func newGraph(open iter.Seq[validate.Request]) *graph {
 	g := new(graph)
 	nodes, seen := map[ast.Name]int{}, map[[2]int]bool{}
 	node := func(name ast.Name) int {
@@ -65,7 +66,7 @@ func newGraph(open []validate.Request) *graph {
 		}
 		return n
 	}
-	for _, request := range open {
+	for request := range open {
 		for _, owing := range request.OwedBy {
 			from, to := node(request.From), node(owing)
 			if !seen[[2]int{from, to}] {

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -23,14 +22,17 @@ const aboutWidth = 80 // code points of a request in the sentence of a reply to 
 // citations. Messages are numbered from 1, and 0 is no message. It is not safe
 // for concurrent use.
 type Log struct {
-	state  *validate.Log
-	texts  textList   // of each message: its line, its subject and a mark, on a line each
-	cites  []citation // in the order of the log
-	buffer []byte
+	state    *validate.Log
+	hasRules bool
+	texts    textList   // what is kept of each message
+	cites    []citation // in the order of the log
+	buffer   []byte
 }
 
 // NewLog returns an empty log.
-func NewLog(opts validate.Options) *Log { return &Log{state: validate.New(opts)} }
+func NewLog(opts validate.Options) *Log {
+	return &Log{state: validate.New(opts), hasRules: len(opts.Vocabulary.Rules()) > 0}
+}
 
 // Len returns the number of messages.
 func (l *Log) Len() int { return l.state.Len() }
@@ -47,21 +49,35 @@ func (l *Log) Add(m *ast.Message) diag.List { return l.state.Add(l.keep(m)) }
 // Replay is Add for a caller that wants no findings, and is quicker.
 func (l *Log) Replay(m *ast.Message) { l.state.Replay(l.keep(m)) }
 
-// oneFormMark ends the kept text of a request whose body is a single form.
-const oneFormMark = "1"
+// A kept is what a log has of a message's content. No part has a line break.
+type kept struct {
+	line    string // the start of its canonical text
+	subject string // of a request, the start of its body
+	about   string // the same, less the brackets of a single form
+	grounds string
+}
+
+func (l *Log) kept(n int) (k kept) {
+	rest := l.texts.at(n - 1)
+	for _, part := range [...]*string{&k.line, &k.subject, &k.about, &k.grounds} {
+		*part, rest, _ = strings.Cut(rest, "\n")
+	}
+	return k
+}
 
 // keep stores what the validator does not of m, and returns the message for the validator.
 func (l *Log) keep(m *ast.Message) *ast.Message {
-	line, subject, mark := l.start(MaxLine+1, m.Form()), "", ""
+	k := kept{line: prefix(l.text(m.Form()), MaxLine+1), grounds: l.groundsText(m)} // one more shows that it is cut
 	if m.Act.IsRequest() {
-		const brackets = 2
-		if subject = l.start(aboutWidth+brackets+1, m.Body...); len(m.Body) == 1 {
+		body := l.text(m.Body...)
+		if k.subject = prefix(body, subjectWidth+1); len(m.Body) == 1 {
 			if _, ok := m.Body[0].(*ast.Form); ok {
-				mark = oneFormMark
+				body = body[1 : len(body)-1]
 			}
 		}
+		k.about = prefix(body, aboutWidth+1)
 	}
-	l.texts.add(line + "\n" + subject + "\n" + mark)
+	l.texts.add(k.line + "\n" + k.subject + "\n" + k.about + "\n" + k.grounds)
 	l.recordCites(m)
 
 	// Ids may repeat and stored messages have no line, so only a number in
@@ -71,8 +87,8 @@ func (l *Log) keep(m *ast.Message) *ast.Message {
 	return &numbered
 }
 
-// start returns the first code points of the terms' canonical text, which has no line break.
-func (l *Log) start(limit int, terms ...ast.Term) string {
+// text returns the terms' canonical text, which has no line break.
+func (l *Log) text(terms ...ast.Term) string {
 	l.buffer = l.buffer[:0]
 	for i, t := range terms {
 		if i > 0 {
@@ -83,21 +99,11 @@ func (l *Log) start(limit int, terms ...ast.Term) string {
 			l.buffer = append(l.buffer, diag.Printable(codec.Sprint(t))...)
 		}
 	}
-	return prefix(string(l.buffer[:min(len(l.buffer), limit*utf8.UTFMax)]), limit)
+	return string(l.buffer)
 }
 
 // line returns the text of message n, cut after [MaxLine] code points and safe to print.
-func (l *Log) line(n int) string {
-	line, _, _ := strings.Cut(l.texts.at(n-1), "\n")
-	return Clip(line, MaxLine)
-}
-
-// subject returns the start of the body of request n, and whether that is a single form.
-func (l *Log) subject(n int) (text string, oneForm bool) {
-	_, rest, _ := strings.Cut(l.texts.at(n-1), "\n")
-	text, mark, _ := strings.Cut(rest, "\n")
-	return text, mark == oneFormMark
-}
+func (l *Log) line(n int) string { return Clip(l.kept(n).line, MaxLine) }
 
 // Explain says m, which is message n, in English.
 func (l *Log) Explain(n int, m *ast.Message) string {
@@ -105,11 +111,7 @@ func (l *Log) Explain(n int, m *ast.Message) string {
 	if answered.N == 0 {
 		return english.Sentence(m, english.Answered{})
 	}
-	about, oneForm := l.subject(answered.N)
-	if oneForm {
-		_, last := utf8.DecodeLastRuneInString(about) // the closing bracket, or past what is shown
-		about = about[1 : len(about)-last]
-	}
+	about := l.kept(answered.N).about
 	return english.Sentence(m, english.Answered{Act: answered.Act, From: answered.From, About: Clip(about, aboutWidth)})
 }
 

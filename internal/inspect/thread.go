@@ -136,7 +136,8 @@ func (l *Log) Failures() []Failure {
 	return slices.DeleteFunc(failures, func(f Failure) bool { return passedOn[f.N] })
 }
 
-// WriteThreads writes each thread as a tree, and under it the first cause of each failure in it that has one.
+// WriteThreads writes each thread as a tree, and under it the first cause of each
+// failure in it that has one, and the grounds of each message that has any.
 func (l *Log) WriteThreads(w io.Writer, threads []Thread) error {
 	causes := map[int]int{}
 	for _, f := range l.Failures() {
@@ -154,6 +155,11 @@ func (l *Log) WriteThreads(w io.Writer, threads []Thread) error {
 		for _, node := range thread.Nodes {
 			if cause := causes[node.N]; cause != 0 {
 				_, _ = fmt.Fprintf(out, "%sfirst cause of #%s: %s\n", gap, l.At(node.N).ID, l.line(cause))
+				gap = ""
+			}
+			if g := l.Grounds(node.N); len(g.Objections) > 0 {
+				_, _ = fmt.Fprintf(out, "%swhat stood against #%s at #%s:\n", gap, l.At(cmp.Or(l.At(node.N).ReplyTo, node.N)).ID, l.At(node.N).ID)
+				l.writeGrounds(out, "", g)
 				gap = ""
 			}
 		}

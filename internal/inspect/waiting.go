@@ -66,40 +66,53 @@ type Report struct {
 	// MoreCycles says that [MaxCycles] was reached.
 	MoreCycles bool
 
-	log      *Log
-	requests []validate.Request
-	order    []int32
+	log   *Log
+	order []int // the requests
 }
 
 // Waiting reports what is open at now. With an agent, it keeps the requests
 // that the agent made or may answer, and the cycles that pass through it.
 func (l *Log) Waiting(now time.Time, agent ast.Name) Report {
-	open := l.state.Open()
 	report := Report{Now: now, log: l}
-	report.Cycles, report.MoreCycles = cycles(open, agent)
-	report.requests = slices.DeleteFunc(open, func(r validate.Request) bool { return agent != "" && !involves(r, agent) })
-	report.order = make([]int32, 0, len(report.requests))
-	for _, overdue := range [...]bool{true, false} {
-		for i, request := range report.requests {
-			if waitAt(now, request).Overdue == overdue {
-				report.order = append(report.order, int32(i))
-			}
-		}
-		if overdue {
-			report.Overdue = len(report.order)
+	report.Cycles, report.MoreCycles = cycles(l.open, agent)
+	type late struct {
+		due time.Time
+		n   int
+	}
+	var overdue []late
+	var onTime []int
+	for request := range l.open {
+		switch w := waitAt(now, request); {
+		case agent != "" && !involves(request, agent):
+		case w.Overdue:
+			overdue = append(overdue, late{w.Due(), w.N})
+		default:
+			onTime = append(onTime, w.N)
 		}
 	}
-	due := func(i int32) time.Time { return Wait{Request: report.requests[i]}.Due() }
-	slices.SortStableFunc(report.order[:report.Overdue], func(a, b int32) int { return due(a).Compare(due(b)) })
-	report.Open = len(report.order)
+	slices.SortStableFunc(overdue, func(a, b late) int { return a.due.Compare(b.due) })
+	for _, request := range overdue {
+		report.order = append(report.order, request.n)
+	}
+	report.order = append(report.order, onTime...)
+	report.Open, report.Overdue = len(report.order), len(overdue)
 	return report
+}
+
+// open yields the open requests in the order of the log, without holding them all.
+func (l *Log) open(yield func(validate.Request) bool) {
+	for n := 1; n <= l.Len(); n++ {
+		if request, ok := l.state.Request(n); ok && !yield(request) {
+			return
+		}
+	}
 }
 
 // Waits yields the open requests: the overdue first, the longest overdue of them first; then in the order of the log.
 func (r Report) Waits() iter.Seq[Wait] {
 	return func(yield func(Wait) bool) {
-		for _, i := range r.order {
-			if !yield(waitAt(r.Now, r.requests[i])) {
+		for _, n := range r.order {
+			if request, ok := r.log.state.Request(n); ok && !yield(waitAt(r.Now, request)) {
 				return
 			}
 		}

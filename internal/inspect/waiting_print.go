@@ -85,9 +85,32 @@ func (r Report) Table() iter.Seq[[]string] {
 	}
 }
 
-func (r Report) subject(w Wait) string {
-	text, _ := r.log.subject(w.N)
-	return Clip(text, subjectWidth)
+func (r Report) subject(w Wait) string { return Clip(r.log.kept(w.N).subject, subjectWidth) }
+
+// grounds returns what stands against a request, and the message at which that was found: its ok, or else itself.
+func (r Report) grounds(w Wait) (Grounds, int) {
+	if ok := r.log.state.Outcome(w.N).TakenBy; ok != 0 {
+		return r.log.Grounds(ok), ok
+	}
+	return r.log.Pending(w, r.Now), w.N
+}
+
+// WriteGrounds writes what the rules have against each open do, and then an empty line if there was any.
+func (r Report) WriteGrounds(w io.Writer) error {
+	out, end := bufio.NewWriter(w), "" // it keeps the first error for Flush
+	for w := range r.Waits() {
+		if g, n := r.grounds(w); len(g.Objections) > 0 {
+			heading := "cannot be taken on as things stand"
+			if n != w.N {
+				heading = "was taken on against a rule"
+			}
+			_, _ = fmt.Fprintf(out, "#%s %s:\n", w.ID, heading)
+			r.log.writeGrounds(out, "", g)
+			end = "\n"
+		}
+	}
+	_, _ = out.WriteString(end)
+	return out.Flush()
 }
 
 func (r Report) cells(w Wait) []string {
@@ -136,6 +159,7 @@ type waitJSON struct {
 	Age      *float64       `json:"age_seconds,omitempty"`
 	Deadline string         `json:"deadline,omitempty"`
 	Promised string         `json:"promised,omitempty"`
+	Rules    []Objection    `json:"rules,omitempty"`
 }
 
 // WriteJSON writes the report as one object on one line, a request at a time.
@@ -150,6 +174,8 @@ func (r Report) WriteJSON(w io.Writer) error {
 		if !w.SentAt.IsZero() {
 			item.Age = new(r.Now.Sub(w.SentAt).Seconds())
 		}
+		g, _ := r.grounds(w)
+		item.Rules = g.Objections
 		text, err := jsonText(item)
 		if err != nil {
 			return err

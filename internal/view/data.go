@@ -36,23 +36,24 @@ type update struct {
 
 // A message without its detail is a row of the diagram, and its English is cut short.
 type message struct {
-	ID       ast.ID   `json:"id"`
-	Act      string   `json:"act"`
-	From     ast.Name `json:"from"`
-	To       ast.Name `json:"to"`
-	Conv     string   `json:"conv,omitempty"`
-	At       string   `json:"at,omitempty"`
-	Reply    ast.ID   `json:"reply,omitempty"`
-	Parent   int      `json:"parent"`
-	Cites    []int    `json:"cites,omitempty"`
-	Evidence []int    `json:"evidence,omitempty"` // those that it cites under :src
-	Request  bool     `json:"request,omitempty"`
-	Label    string   `json:"label"`
-	English  string   `json:"english"`
-	Text     string   `json:"text"`
-	Hash     string   `json:"hash"`
-	Prose    string   `json:"prose,omitempty"`    // its body, if that is free text
-	Attached int      `json:"attached,omitempty"` // how many files
+	ID         ast.ID              `json:"id"`
+	Act        string              `json:"act"`
+	From       ast.Name            `json:"from"`
+	To         ast.Name            `json:"to"`
+	Conv       string              `json:"conv,omitempty"`
+	At         string              `json:"at,omitempty"`
+	Reply      ast.ID              `json:"reply,omitempty"`
+	Parent     int                 `json:"parent"`
+	Cites      []int               `json:"cites,omitempty"`
+	Evidence   []int               `json:"evidence,omitempty"`   // those that it cites under :src, or that its objections rest on
+	Objections []inspect.Objection `json:"objections,omitempty"` // to the request that it answers
+	Request    bool                `json:"request,omitempty"`
+	Label      string              `json:"label"`
+	English    string              `json:"english"`
+	Text       string              `json:"text"`
+	Hash       string              `json:"hash"`
+	Prose      string              `json:"prose,omitempty"`    // its body, if that is free text
+	Attached   int                 `json:"attached,omitempty"` // how many files
 	*detail
 }
 
@@ -75,11 +76,12 @@ type standing struct {
 
 // A wait is an open request and one agent that owes its answer.
 type wait struct {
-	N       int            `json:"n"`
-	To      ast.Name       `json:"to"`
-	State   validate.State `json:"state"`
-	Overdue bool           `json:"overdue,omitempty"`
-	Timing  string         `json:"timing,omitempty"`
+	N          int                 `json:"n"`
+	To         ast.Name            `json:"to"`
+	State      validate.State      `json:"state"`
+	Overdue    bool                `json:"overdue,omitempty"`
+	Timing     string              `json:"timing,omitempty"`
+	Objections []inspect.Objection `json:"objections,omitempty"` // to taking it on now
 }
 
 type failure struct {
@@ -107,6 +109,9 @@ func describeMessage(log *inspect.Log, n int, m *ast.Message, whole bool) messag
 	}
 	if at, ok := m.SentAt(); ok {
 		drawn.At = ast.Time(at).String()
+	}
+	if grounds := log.Grounds(n); grounds.Objections != nil {
+		drawn.Objections, drawn.Evidence = grounds.Objections, indexes(grounds.Evidence)
 	}
 	files := filesOf(m)
 	drawn.Prose, drawn.Attached = prose(m), len(files)
@@ -183,8 +188,9 @@ func standingOf(log *inspect.Log, now time.Time) standing {
 	}
 	open := make(map[int]wait, report.Open)
 	for w := range report.Waits() {
+		objections := log.Pending(w, now).Objections
 		for _, owing := range w.OwedBy {
-			open[w.N] = wait{N: w.N - 1, To: owing, State: w.State, Overdue: w.Overdue, Timing: w.Timing(now)}
+			open[w.N] = wait{N: w.N - 1, To: owing, State: w.State, Overdue: w.Overdue, Timing: w.Timing(now), Objections: objections}
 			s.Open = append(s.Open, open[w.N])
 		}
 	}

@@ -56,9 +56,14 @@ func draw(t *testing.T, opts validate.Options, text string) *view.Diagram {
 // open shows the page of a log from a file, and in the end checks that it asked for nothing else.
 func open(t *testing.T, title, text string) *tab {
 	t.Helper()
+	return openWith(t, validate.Options{}, title, text)
+}
+
+func openWith(t *testing.T, opts validate.Options, title, text string) *tab {
+	t.Helper()
 	b := newTab(t)
 	var page bytes.Buffer
-	if err := draw(t, validate.Options{}, text).WriteHTML(&page, title, clock()); err != nil {
+	if err := draw(t, opts, text).WriteHTML(&page, title, clock()); err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "page.html")

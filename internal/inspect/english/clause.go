@@ -73,6 +73,11 @@ func evidence(t ast.Term) string {
 	if isNone(t) {
 		return "citing no evidence"
 	}
+	if list, ok := t.(*ast.List); ok && len(list.Items) == 1 {
+		if _, ok := ast.AsRef(list.Items[0]); ok {
+			t = list.Items[0]
+		}
+	}
 	return "citing as evidence " + phrase(t)
 }
 

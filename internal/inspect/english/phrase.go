@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/diag"
 )
 
 // An idiom is how a form with a known head and number of arguments is said.
@@ -46,6 +46,8 @@ var idioms = map[string]idiom{
 	"coop:artifact":    {1, "artifact {0}"},
 	"coop:capability":  {1, "the skill {0} is on offer"},
 	"coop:interrupted": {0, "the work was interrupted"},
+	"coop:rule":        {2, "the rule {0} forbids it, saying {1}"},
+	"coop:unmet":       {1, "it is not known to hold that {0}"},
 }
 
 // timeIdioms stand in for idioms when an instant or a date is compared.
@@ -61,6 +63,9 @@ var choiceIdioms = map[string]string{
 	"in":  "{0} is either {1}",
 	"amb": "{0} could mean either {1}",
 }
+
+// Phrase says a term on one line, safe to print on a terminal.
+func Phrase(t ast.Term) string { return diag.Printable(phrase(t)) }
 
 // phrase says t where nothing follows that could be taken for a part of it.
 func phrase(t ast.Term) string {
@@ -129,11 +134,8 @@ func isCitation(f *ast.Form) bool { return f.Head == "ref" && len(f.Args) == 1 }
 
 // isPlainText reports whether f is free text whose language goes without saying: English, or undetermined.
 func isPlainText(f *ast.Form) bool {
-	if f.Head != "nl" || len(f.Args) != 2 {
-		return false
-	}
-	language, ok := f.Args[0].(*ast.Symbol)
-	return ok && (language.Name == "en" || language.Name == "und")
+	language, _, ok := ast.AsNL(f)
+	return ok && (language == "en" || language == "und")
 }
 
 func form(f *ast.Form) string {
@@ -161,7 +163,7 @@ func application(f *ast.Form) string {
 	case !hasWords(f):
 		words := []string{f.Head}
 		for _, arg := range f.Args {
-			words = append(words, codec.Sprint(arg))
+			words = append(words, arg.String())
 		}
 		return quote(strings.Join(words, " "))
 	case timeIdioms[f.Head] != "" && slices.ContainsFunc(f.Args, isTime):

@@ -223,12 +223,13 @@ class Diagram {
 
   /** @param {Message} m @param {Mark[]} marks */
   label(m, marks) {
-    const label = element("div", "label", tag(m.act, toneOf(m))), body = m.prose ?? m.label;
+    const label = element("div", "label", tag(m.act, toneOf(m)));
+    const prose = m.prose ?? (m.act === "no" ? inBrief(m.objections) : ""), body = prose || m.label;
     const narrow = this.layout.room - this.layout.margin < 500; // the body comes first
     label.append(...marks.slice(0, narrow ? 1 : MARKS_SHOWN).map((mark) => tag(mark.text, mark.loud ? "solid " + mark.tone : mark.tone)));
     if (m.attached) label.append(tag(count(m.attached, "file"), "plain"));
     if (m.reply && !(body && (narrow || m.reply.length > 18))) label.append(element("span", "dim", "^" + elide(m.reply, LONGEST_ID)));
-    label.append(element("span", m.prose ? "body prose" : "body", body));
+    label.append(element("span", prose ? "body prose" : "body", body));
     return label;
   }
 }

@@ -58,7 +58,7 @@ class Filters {
     const { log } = this, m = log.messages[n];
     const fixed = this.searchable.get(m) ?? [
       m.text, m.text.includes("\\") ? m.text.replace(/\\(.)/g, (_, letter) => ESCAPED[letter] ?? letter) : "", m.label, `@${m.from} → ${agentName(m.to)}`,
-      m.attached ? count(m.attached, "file") : "", ...(m.rulings ?? []).flatMap((r) => [r.headline, r.gloss, ...(r.reasons ?? [])]),
+      m.attached ? count(m.attached, "file") : "", ...(m.objections ?? []).flatMap((o) => [o.headline, o.gloss, ...(o.reasons ?? [])]),
     ].join(" ").toLowerCase();
     this.searchable.set(m, fixed);
     const changing = [

@@ -11,11 +11,11 @@
  * @property {string} [reply] the id that it answers
  * @property {number} parent the message that it answers, or -1
  * @property {number[]} [cites]
- * @property {number[]} [evidence] those that it cites under :src
+ * @property {number[]} [evidence] those that it cites under :src, or that its objections rest on
  * @property {boolean} [request]
  * @property {string} [prose] its body, if that is free text
  * @property {number} [attached] how many files
- * @property {Ruling[]} [rulings] on the request that it answers
+ * @property {Objection[]} [objections] to the request that it answers
  * @property {string} label
  * @property {string} english
  * @property {string} text
@@ -26,8 +26,8 @@
  * @property {Attachment[]} [files]
  */
 /** @typedef {{name: string, media?: string, bytes: number, content?: string, blob?: string, uri?: string}} Attachment */
-/** @typedef {{headline: string, gloss?: string, reasons?: string[]}} Ruling */
-/** @typedef {{n: number, to: string, state: string, overdue?: boolean, timing?: string}} Wait */
+/** @typedef {{headline: string, gloss?: string, reasons?: string[]}} Objection */
+/** @typedef {{n: number, to: string, state: string, overdue?: boolean, timing?: string, objections?: Objection[]}} Wait */
 /** @typedef {{n: number, cause: number}} Failure */
 /** @typedef {{n: number, level: string, code: string, text: string, help?: string, place?: string, pending?: boolean}} Finding */
 /** @typedef {{now?: string, open: Wait[], cycles: Wait[][], failures: Failure[], findings: Finding[]}} Standing */
@@ -50,6 +50,12 @@ const agentName = (name) => (name === EVERYONE ? "everyone" : "@" + name);
 
 /** Who owes an answer: to a broadcast, one will do. @param {Wait} w */
 const owing = (w) => (w.to === EVERYONE ? "anyone" : "@" + w.to);
+
+/** @param {string} text */
+const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {Objection[]} objections */
+const inBrief = (objections = []) => capitalized(objections.map((o) => [o.headline, o.gloss].filter(Boolean).join(": ")).join("; "));
 
 /** The date, time and offset of an instant, as it was written. @param {string} instant */
 function splitInstant(instant) {
@@ -114,9 +120,9 @@ class Log {
     return this.epoch === "0" ? "unknown" : "deleted";
   }
 
-  /** The messages that hold a ruling on n, or on the request that n answers. @param {number} n */
-  ruledBy(n) {
-    return [n, ...(this.replies.get(n) ?? [])].filter((other) => this.messages[other].rulings);
+  /** Those of n and its replies that have objections. @param {number} n */
+  objecting(n) {
+    return [n, ...(this.replies.get(n) ?? [])].filter((other) => this.messages[other].objections);
   }
 
   /** @param {Wait} w @returns {Tone} */
@@ -142,6 +148,8 @@ class Log {
     if (this.deadlocked.has(n)) marks.push({ text: "deadlock", tone: "bad", loud: true });
     if (waits.some((w) => w.overdue)) marks.push({ text: "overdue", tone: "bad", loud: true });
     if (waits.length > 0 && marks.length === 0) marks.push({ text: "open", tone: "warn", loud: true });
+    const objected = this.replies.get(n)?.findLast((reply) => this.messages[reply].objections);
+    if (objected !== undefined) marks.push({ text: this.messages[objected].act === "ok" ? "against a rule" : "refused", tone: "bad", loud: false });
     const byCode = new Map((this.findings.get(n) ?? []).filter((f) => !f.pending).map((f) => [f.code, f]));
     for (const f of byCode.values()) marks.push({ text: f.code, tone: findingTone(f), loud: f.level === "error" });
     return marks;

@@ -64,11 +64,12 @@ class Panels {
     if (m !== this.opened) this.load(n);
     /** @param {number} other */
     const card = (other) => this.messageCard(other);
-    const ruledBy = this.log.ruledBy(n), evidence = new Set([n, ...ruledBy].flatMap((other) => messages[other].evidence ?? []));
+    const objecting = this.log.objecting(n), evidence = new Set([n, ...objecting].flatMap((other) => messages[other].evidence ?? []));
+    const objections = [...objecting.map((other) => messages[other]), waits.get(n)?.[0]].flatMap((holder) => holder?.objections ?? []);
     patch(byId("heading"), [tag(m.act, toneOf(m)), new Text("#" + m.id)]);
     patch(byId("sentence"), [new Text((m.prose ? m : this.whole ?? m).english)]);
     patch(byId("links"), [
-      ...section("h3", "Rules and conditions", ruledBy.flatMap((other) => messages[other].rulings ?? []), rulingCard),
+      ...section("h3", "Rules and conditions", objections, objectionCard),
       ...section("h3", "Evidence", [...evidence], card),
       ...section("h3", "Open", waits.get(n) ?? [], (w) => this.waitCard(w)),
       ...section("h3", "Findings", findings.get(n) ?? [], (f) => this.findingCard(f, false)),
@@ -122,14 +123,14 @@ class Panels {
     const m = this.log.messages[w.n];
     const tone = this.log.waitTone(w);
     const who = element("strong", "", `@${m.from} waits for ${owing(w)}`);
-    return this.card(w.n, tone, [who, tag(w.state, tone)], [`${m.act} #${m.id}`, w.timing].filter(Boolean).join(" · "));
+    return this.card(w.n, tone, [who, tag(w.state, tone)], [`${m.act} #${m.id}`, w.timing].filter(Boolean).join(" · "), inBrief(w.objections));
   }
 
   /** @param {Failure} f */
   failureCard(f) {
     const m = this.log.messages[f.n], cause = this.log.messages[f.cause];
     const line = [element("strong", "", `@${m.from} to ${agentName(m.to)}`), this.idOf(f.n), tag(m.act, "bad")];
-    const reason = cause.rulings?.map((r) => [r.headline, r.gloss].filter(Boolean).join(": ")).join("; ") ?? cause.prose ?? cause.label;
+    const reason = inBrief(cause.objections) || (cause.prose ?? cause.label);
     return this.card(f.cause, "bad", line, f.cause === f.n ? "" : `The first cause is #${cause.id}, from @${cause.from}`, reason);
   }
 
@@ -140,10 +141,10 @@ class Panels {
   }
 }
 
-/** @param {Ruling} r */
-function rulingCard(r) {
-  const reasons = (r.reasons ?? []).map((reason) => element("span", "dim", reason));
-  return element("div", "card bad", element("strong", "", r.headline), element("span", "", r.gloss ?? ""), ...reasons);
+/** @param {Objection} o */
+function objectionCard(o) {
+  const reasons = (o.reasons ?? []).map((reason) => element("span", "dim", reason));
+  return element("div", "card bad", element("strong", "", capitalized(o.headline)), element("span", "", o.gloss ?? ""), ...reasons);
 }
 
 /** @param {number} n @param {string} hash @returns {Promise<Message>} */
