@@ -40,7 +40,7 @@ func sendLast(t *testing.T, example string, isDraft bool) diag.List {
 }
 
 func TestExamplesOfTheRuntimesCodes(t *testing.T) {
-	for _, e := range slices.Concat(doorExplanations(), draftExplanations()) {
+	for _, e := range slices.Concat(refusalExplanations(), draftExplanations()) {
 		isDraft := slices.Contains(draftExplanations(), e)
 		if findings := sendLast(t, e.Wrong, isDraft); len(findings) != 1 || !findings.Has(e.Code) {
 			t.Errorf("%s: the wrong example has %v", e.Code, findings)

@@ -16,8 +16,8 @@ const mostOffered = 8 // names in an error that has no near one to suggest
 // unknown is the error for a name that the log lacks.
 func unknown[Name ~string](kind, sigil string, name Name, known []Name) error {
 	fault := fmt.Sprintf("there is no %s %s%s", kind, sigil, quote(name))
-	if near, ok := diag.Nearest(name, known); ok {
-		return fmt.Errorf("%s; did you mean %s%s?", fault, sigil, quote(near))
+	if question := diag.DidYouMean(name, known, sigil); question != "" {
+		return fmt.Errorf("%s; %s", fault, diag.Printable(question))
 	}
 	if len(known) == 0 {
 		return fmt.Errorf("%s; the log has none", fault)

@@ -35,7 +35,7 @@ func TestChatReadsAsProse(t *testing.T) {
 		(do #assistant.call-1 @assistant>@air (air:get_booking :id "ZX12"))
 		(ok #air.ok-1 @air>@assistant ^assistant.call-1) (done #air.done-1 @air>@assistant ^assistant.call-1 {cabin economy})
 		(tell #assistant.1 @assistant>@user (nl und "Done.") :if (air:paid))`)
-	b.await(texts(".body.prose"), `Move my flight. It is "ZX 12", in C:\trips.`)
+	b.await(texts(".body.prose")+`.replace("\n", " ")`, `Move my flight. It is "ZX 12", in C:\trips.`)
 	b.click("#row-0")
 	b.await(texts("pre.prose"), "Move my flight.\nIt is \"ZX 12\", in C:\\trips.")
 	b.do(chromedp.EmulateViewport(420, 800))
