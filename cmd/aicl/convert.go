@@ -25,6 +25,7 @@ func convertCommands() []*cli.Command {
 			appendHash),
 		prettyCommand(),
 		jsonCommand(),
+		importCommand(),
 		cborCommand(),
 	}
 }

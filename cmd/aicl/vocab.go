@@ -16,18 +16,28 @@ func vocabCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "vocab", Usage: "check vocabularies, and print their digest, words and rules", Category: categoryInspect, ArgsUsage: "FILE…",
 		Description: describe("The files load as one, and all their faults are reported. These are built in: "+strings.Join(vocab.Standard(), ", ")+".",
-			"aicl vocab shop.aicl rules.aicl", "aicl vocab sched"),
-		Flags:  []cli.Flag{outputFlag()},
+			"aicl vocab shop.aicl rules.aicl", "aicl vocab sched", "aicl vocab --from-tools tools.json --namespace shop",
+			"aicl vocab --namespace time --from-server -- mcp-server-time", "aicl vocab shop.aicl --format json-schema"),
+		Flags:  append(toolFlags(), outputFlag()),
 		Action: runVocab,
 	}}
 }
 
 func runVocab(c *cli.Context) error {
+	if err := checkToolFlags(c); err != nil {
+		return err
+	}
+	if c.IsSet("from-tools") || c.Bool("from-server") {
+		return runVocabFromTools(c)
+	}
 	v, err := vocabArguments(c)
 	if err != nil {
 		return err
 	}
 	return withOutput(c, func(w io.Writer) error {
+		if c.String("format") == formatJSONSchema {
+			return printTools(w, v)
+		}
 		_, err := io.WriteString(w, listVocabulary(v))
 		return err
 	})
