@@ -102,7 +102,7 @@ func FuzzRead(f *testing.F) {
 			if err != nil {
 				t.Fatalf("%v in\n%s", err, text)
 			}
-			checked := validate.NewLog(validate.Options{})
+			checked := validate.New(validate.Options{})
 			for _, term := range terms {
 				m, _ := ast.AsMessage(term)
 				if found := checked.Add(m); found.HasErrors() {
