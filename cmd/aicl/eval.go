@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/internal/eval"
+	"github.com/aicl-go/aicl/internal/secret"
 )
 
 const maxEvalMessages = 1000
@@ -51,6 +52,7 @@ func runEval(c *cli.Context) error {
 	run := eval.Run{File: c.String("output"), Progress: func(done, total int, trial eval.Trial) {
 		_, _ = fmt.Fprintf(c.App.ErrWriter, "%d/%d %s %s: %s\n", done, total, trial.Mode, trial.Case, trial.Outcome)
 	}}
+	run.Warn = func(text string) { _, _ = fmt.Fprintln(c.App.ErrWriter, "aicl: warning: "+text) }
 	if run.File == "-" {
 		run.File, format = "", "json"
 	}
@@ -89,6 +91,9 @@ func runEval(c *cli.Context) error {
 func evalSettings(c *cli.Context) (eval.Settings, error) {
 	task, err := choice(c, "task", string(eval.Read), string(eval.Write))
 	settings := eval.Settings{Task: eval.Task(task), Model: c.String("model"), MaxTokens: c.Int("max-tokens")}
+	if c.Bool("dry-run") { // no model is opened, which would refuse a key as its name
+		settings.Model = secret.Mask(settings.Model)
+	}
 	switch temperature := c.Float64("temperature"); {
 	case err != nil:
 	case settings.Task == eval.Write && (c.NArg() > 0 || c.IsSet("codebook")):

@@ -36,7 +36,7 @@ func content(m *ast.Message) string {
 func echoed(d *ast.Message) (findings diag.List) {
 	ast.Walk(d.Form(), func(t ast.Term) bool {
 		if isPlaceholder(t) {
-			findings = offTask(t.Position(), "put your own words in its place", "%s is the placeholder of the template, and no answer", codec.Sprint(t))
+			findings = offTask(t.Position(), "put your own words in its place", "%s is the placeholder of the template, and no answer", t)
 		}
 		return findings == nil
 	})
@@ -44,12 +44,12 @@ func echoed(d *ast.Message) (findings diag.List) {
 }
 
 func isPlaceholder(t ast.Term) bool {
-	switch t := t.(type) {
-	case *ast.String:
-		text := strings.TrimSpace(t.Value)
-		return text == "…" || text == "..."
-	case *ast.Form:
-		return (t.Head == "nl" || t.Head == "unk") && slices.Contains([]string{`(nl en "text")`, `(nl en "meaning")`, "(unk WORD)"}, codec.Sprint(t))
+	if _, text, ok := ast.AsNL(t); ok {
+		return text == "text" || text == "meaning"
 	}
-	return false
+	if unknown, ok := ast.AsForm(t, "unk"); ok {
+		return unknown.String() == "(unk WORD)"
+	}
+	s, ok := t.(*ast.String)
+	return ok && slices.Contains([]string{"…", "..."}, strings.TrimSpace(s.Value))
 }

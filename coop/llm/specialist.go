@@ -111,8 +111,8 @@ func (t *turn) soleAnswer(said []*ast.Message, example string) (*ast.Message, di
 
 // wasShown is false for an (unk word) whose word is not in the request, as when a model copies the prompt's example.
 func (t *turn) wasShown(question ast.Term) bool {
-	form, ok := question.(*ast.Form)
-	if !ok || form.Head != "unk" || len(form.Args) != 1 {
+	form, ok := ast.AsForm(question, "unk")
+	if !ok || len(form.Args) != 1 {
 		return true
 	}
 	word, ok := form.Args[0].(*ast.Symbol)

@@ -2,7 +2,6 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -76,18 +75,20 @@ type Run struct {
 	// File, unless empty, is rewritten after each reply. The replies in it are judged anew and not asked for again.
 	File     string
 	Progress func(done, total int, trial Trial) // told of each new reply
+	Warn     func(text string)
 }
 
 // Do asks the questions in order. Those under a grammar stay unanswered if the model takes none.
 func (r Run) Do(ctx context.Context) (*Result, error) {
-	asked := r.MaxTokens // zero leaves it to the model
-	r.MaxTokens = cmp.Or(asked, model.MaxTokens(r.Answerer))
 	result, err := r.resume()
 	if err != nil {
 		return nil, err
 	}
 	if err := result.save(r.File); err != nil {
 		return nil, err
+	}
+	if result.MaxTokens != model.MaxTokens(r.Answerer) { // else zero may stay, which lets an older model lower it
+		r.MaxTokens = result.MaxTokens
 	}
 	for i, q := range r.Questions {
 		trial := &result.Trials[i]
@@ -96,7 +97,7 @@ func (r Run) Do(ctx context.Context) (*Result, error) {
 		}
 		reply, err := r.Answerer.Generate(ctx, model.Request{
 			System: q.system, Turns: []model.Turn{{Role: model.User, Text: q.text}},
-			MaxTokens: asked, Temperature: r.Temperature, Grammar: q.grammar,
+			MaxTokens: r.MaxTokens, Temperature: r.Temperature, Grammar: q.grammar,
 		})
 		if err != nil {
 			return nil, r.stopped(q, err)

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +10,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook/tokenizer"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/internal/testing/modeltest"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -161,4 +164,22 @@ func FuzzJudge(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The file was written by the first release, whose prompts and grammars were others, with a server that always says (K).
+func TestAResultOfVersion1Resumes(t *testing.T) {
+	saved, err := os.ReadFile("testdata/write-v1.json")
+	file := filepath.Join(t.TempDir(), "write.json")
+	if err != nil || os.WriteFile(file, saved, 0o600) != nil {
+		t.Fatal(err)
+	}
+	server, warned := modeltest.Serve(t, modeltest.Says("(X)")...), ""
+	counter, _ := tokenizer.Open("heuristic")
+	result, err := Run{
+		Settings: Settings{Task: Write, Model: "openai:m"}, Questions: writing(t), Tokenizer: counter, Answerer: server.Model(t, ""), File: file,
+		Progress: func(int, int, Trial) {}, Warn: func(text string) { warned = text },
+	}.Do(t.Context())
+	if err != nil || len(server.Calls()) != len(result.Trials)-3 || !strings.HasPrefix(warned, "3 replies") {
+		t.Errorf("%v, after %d calls and the warning %q", err, len(server.Calls()), warned)
+	}
 }

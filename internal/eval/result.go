@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/model"
@@ -119,20 +121,24 @@ func (r *Result) save(path string) error {
 }
 
 // resume returns a trial for each question, with the replies that r.File has. It refuses a file of which any would be lost.
+// A run that sets no MaxTokens gets the file's, if that is a default, and else the model's.
 func (r Run) resume() (*Result, error) {
 	earlier, err := load(r.File)
 	if err != nil {
 		return nil, err
 	}
-	replies := map[string]*Reply{}
-	for _, trial := range earlier.Trials {
-		if trial.Reply != nil {
-			replies[trial.Digest] = trial.Reply
-		}
+	answered := slices.DeleteFunc(earlier.Trials, func(t Trial) bool { return t.Reply == nil })
+	if r.MaxTokens == 0 && len(answered) > 0 && earlier.MaxTokens == model.DefaultMaxTokens {
+		r.MaxTokens = earlier.MaxTokens
 	}
-	if len(replies) > 0 && !reflect.DeepEqual(earlier.Settings, r.Settings) {
+	r.MaxTokens = cmp.Or(r.MaxTokens, model.MaxTokens(r.Answerer))
+	if len(answered) > 0 && !reflect.DeepEqual(earlier.Settings, r.Settings) {
 		settings, _ := json.Marshal(earlier.Settings) // it was read from JSON
 		return nil, fmt.Errorf("%s holds a run with other settings, %s; repeat those, or name another file", r.File, settings)
+	}
+	replies, older := map[string]Trial{}, 0
+	for _, trial := range answered {
+		replies[r.identity(trial)] = trial
 	}
 	result := &Result{Version: resultVersion, Settings: r.Settings, Tokenizer: r.Tokenizer.Name()}
 	systemTokens := map[string]int{}
@@ -144,16 +150,30 @@ func (r Run) resume() (*Result, error) {
 			Case: q.name, Mode: q.mode, Digest: q.digest(), Shown: q.text, Want: q.want,
 			shownTokens: r.Tokenizer.Count(q.text), systemTokens: systemTokens[q.system],
 		}
-		if reply, ok := replies[trial.Digest]; ok {
-			trial.record(q, reply)
-			delete(replies, trial.Digest)
+		if saved, ok := replies[r.identity(trial)]; ok {
+			delete(replies, r.identity(trial))
+			if saved.Digest != trial.Digest {
+				trial.Digest, older = saved.Digest, older+1
+			}
+			trial.record(q, saved.Reply)
 		}
 		result.Trials = append(result.Trials, trial)
 	}
 	if len(replies) > 0 {
 		return nil, fmt.Errorf("%s holds replies to other cases or prompts than this run's; name another file", r.File)
 	}
+	if older > 0 {
+		r.Warn(fmt.Sprintf("%d replies in %s answer the prompts or grammars of another release; name another file to measure this one's", older, r.File))
+	}
 	return result, nil
+}
+
+// identity tells trials apart. The prompts of the task Write are built in, and change from release to release.
+func (r Run) identity(t Trial) string {
+	if r.Task == Write {
+		return strings.Join([]string{t.Case, string(t.Mode), t.Shown}, "\x00")
+	}
+	return t.Digest
 }
 
 // load returns an empty result if path names no file with content.

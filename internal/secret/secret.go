@@ -24,6 +24,8 @@ func MaskEnvironment(text string) string {
 
 var (
 	word = regexp.MustCompile(`[\w-]{12,}(?:\.[\w-]{20,})*|AQ\.[\w-]{20,}`)
+	// cutWord is what the excerpt of a long line leaves of a word.
+	cutWord = regexp.MustCompile(`…[\w-]{8,}|[\w-]{8,}…`)
 	// prefixed matches the keys of Anthropic, OpenAI, OpenRouter, Google, Groq, xAI, NVIDIA, Perplexity, Hugging Face and GitHub.
 	prefixed = regexp.MustCompile(`^(?:sk-(?:ant|proj|or|svcacct|admin)-|AIza|AQ\.|(?:sk-|gsk_|xai-|nvapi-|pplx-|hf_|ghp_|github_pat_)(?:[\w-]*[^\W_]{16}))`)
 	hex      = regexp.MustCompile(`^[0-9a-f]{32}$`) // as at Azure
@@ -31,7 +33,13 @@ var (
 
 // Mask is [MaskEnvironment], and also puts stars for each word that has the shape of a key. Lengths stay as they are.
 func Mask(text string) string {
-	return word.ReplaceAllStringFunc(MaskEnvironment(text), func(w string) string {
+	text = cutWord.ReplaceAllStringFunc(MaskEnvironment(text), func(w string) string {
+		if part := strings.Trim(w, "…"); isMixed(part) {
+			return strings.Replace(w, part, stars(part), 1)
+		}
+		return w
+	})
+	return word.ReplaceAllStringFunc(text, func(w string) string {
 		if IsKey(w) || isRandom(w) {
 			return stars(w)
 		}
@@ -45,9 +53,15 @@ func IsKey(text string) bool {
 		MaskEnvironment(text) != text
 }
 
-// isRandom tells base 62 or 64 from a long name: a fifth of it is capitals, and it changes case once in six characters.
+// isRandom tells base 62 or 64 from a long name.
 func isRandom(text string) bool {
 	const shortest = 32
+	isName := strings.ContainsAny(text, ":/") || strings.Count(text, "-")+strings.Count(text, "_") > len(text)/8
+	return len(text) >= shortest && isMixed(text) && strings.ContainsAny(text, "0123456789") && !isName
+}
+
+// isMixed reports whether a fifth of text is capitals, and it changes case once in six characters.
+func isMixed(text string) bool {
 	changes, capitals, wasUpper := 0, 0, false
 	for _, r := range text {
 		if unicode.IsUpper(r) {
@@ -57,8 +71,7 @@ func isRandom(text string) bool {
 			changes, wasUpper = changes+1, !wasUpper
 		}
 	}
-	isName := strings.ContainsAny(text, ":/") || strings.Count(text, "-")+strings.Count(text, "_") > len(text)/8
-	return len(text) >= shortest && 5*capitals >= len(text) && 6*changes >= len(text) && strings.ContainsAny(text, "0123456789") && !isName
+	return 5*capitals >= len(text) && 6*changes >= len(text)
 }
 
 func stars(text string) string { return strings.Repeat("*", len(text)) }

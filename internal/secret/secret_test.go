@@ -33,3 +33,9 @@ func TestNamesStay(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAnExcerptLeavesOfAKeyIsMasked(t *testing.T) {
+	if got := secret.Mask("…" + random[20:] + " :key " + random[:9] + "… :timeout…"); got != "…************ :key *********… :timeout…" {
+		t.Error(got)
+	}
+}
