@@ -21,7 +21,7 @@ type bracket struct {
 	fullWidth     bool   // it has such a round bracket outside its strings
 }
 
-// Models that write Chinese or Japanese slip into these. They count as brackets here, so that no such message is lost.
+// Models that write Chinese or Japanese may use these. They count as brackets here, so that no such message is lost.
 const fullWidthOpen, fullWidthClose = "（", "）"
 
 // act returns the act that b starts with, or the zero Act.

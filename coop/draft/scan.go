@@ -192,12 +192,13 @@ func (s *scanner) fault() error {
 		marker = s.heading
 	}
 	if marker != nil {
+		// The marker may hold words of the reasoning, so it stands in the help, which only the model is shown.
 		text := diag.Shorten(strings.TrimSpace(s.reply[marker[0]:marker[1]]))
 		if toolCallName.MatchString(text) {
-			return refuse(CodeWrapped, positionOf(s.reply, marker[0]), "call no tool, and use no tags or JSON; "+plainly, "the reply is wrapped in the tool call %s", text)
+			return refuse(CodeWrapped, positionOf(s.reply, marker[0]), "call no tool, and leave out "+text+" and any JSON; "+plainly, "the reply is wrapped in a tool call")
 		}
-		return refuse(CodeUnknownMarker, positionOf(s.reply, marker[0]), "leave out all reasoning and markers; "+plainly,
-			"with the marker %s, it is not clear what is reasoning and what is to be sent", text)
+		return refuse(CodeUnknownMarker, positionOf(s.reply, marker[0]), "leave out "+text+", other markers and all reasoning; "+plainly,
+			"the reply has a marker that leaves it unclear what is reasoning and what is to be sent")
 	}
 	standsApart := func(b bracket) bool { return b.look != lookRemark && !strings.Contains(b.before, `"`) }
 	if s.skippedAt > 0 && !slices.ContainsFunc(s.found, standsApart) {

@@ -13,16 +13,16 @@ func overLimit(name string, limit ast.Term) *coop.Failure {
 	return &coop.Failure{Act: ast.Fail, Code: ast.FailLimit, Why: ast.NewForm("coop:limit", ast.Sym(name), limit)}
 }
 
-func (f *floor) checkRoom(messages int) error {
-	if f.log.Len()+messages > f.budget {
-		return overLimit("messages", ast.Int(int64(f.budget)))
+func (run *session) checkRoom(messages int) error {
+	if run.log.Len()+messages > run.budget {
+		return overLimit("messages", ast.Int(int64(run.budget)))
 	}
 	return nil
 }
 
-// standstill returns what is wrong, if anything, with a talk in which neither side is due.
-func (f *floor) standstill() error {
-	if open := f.log.Open(); len(open) > 0 {
+// deadlock returns what is wrong, if anything, with a talk in which neither side is due.
+func (run *session) deadlock() error {
+	if open := run.log.Open(); len(open) > 0 {
 		return coop.Failf(ast.FailConflict, "each side waits for the other, with %s open", listRequests(open))
 	}
 	return nil
@@ -40,26 +40,26 @@ func interruption(ctx context.Context) *coop.Failure {
 
 // closeDown has the speaker withdraw its requests, fail those that it owes, and
 // end. The latest goes first, since withdrawing a counter reopens what it answered.
-func (f *floor) closeDown(failure *coop.Failure) error {
-	for open := f.log.Open(); len(open) > 0; open = f.log.Open() {
+func (run *session) closeDown(failure *coop.Failure) error {
+	for open := run.log.Open(); len(open) > 0; open = run.log.Open() {
 		latest := open[len(open)-1]
 		closer := &ast.Message{Act: ast.Fail, ReplyTo: latest.ID}
 		switch {
-		case latest.From == f.speaker.Name:
+		case latest.From == run.speaker.Name:
 			closer.Act = ast.Retract
 		case latest.Act == ast.Prop:
 			closer.Act = ast.Rej
 		case latest.Act == ast.Unsub:
 			closer.Act = ast.Ok
 		}
-		if _, err := f.compose(f.speaker, explained(closer, failure)); err != nil {
+		if _, err := run.compose(run.speaker, explained(closer, failure)); err != nil {
 			return err
 		}
-		if entry, _ := f.log.At(latest.N); !entry.Closed && !entry.Retracted {
+		if entry, _ := run.log.At(latest.N); !entry.Closed && !entry.Retracted {
 			break // it cannot be closed from this side
 		}
 	}
-	_, err := f.compose(f.speaker, explained(&ast.Message{Act: ast.End}, failure))
+	_, err := run.compose(run.speaker, explained(&ast.Message{Act: ast.End}, failure))
 	return err
 }
 

@@ -29,8 +29,8 @@ type side struct {
 	called bool // something unread calls for its answer or brings it one
 }
 
-// hear takes in the other side's message, which is the last in log.
-func (s *side) hear(m *ast.Message, log *validate.Log) {
+// receive takes in the other side's message, which is the last in log.
+func (s *side) receive(m *ast.Message, log *validate.Log) {
 	shown := *m
 	shown.Keys = m.Keys.Without(ast.KeyDigest) // it costs tokens, and tells a model nothing
 	s.unread = append(s.unread, &shown)
@@ -62,8 +62,8 @@ func (s *side) open(log *validate.Log) (owes, awaits []validate.Request) {
 	return owes, awaits
 }
 
-func (s *side) speak(ctx context.Context, f *floor) ([]*ast.Message, error) {
-	owed, awaited := s.open(f.log)
+func (s *side) speak(ctx context.Context, run *session) ([]*ast.Message, error) {
+	owed, awaited := s.open(run.log)
 	opens := s.opens()
 	text, err := s.Voice.show(s.unread...)
 	if err != nil {
@@ -71,10 +71,10 @@ func (s *side) speak(ctx context.Context, f *floor) ([]*ast.Message, error) {
 	}
 	s.chat = append(s.chat, model.Turn{Role: model.User, Text: text + s.notes(owed)})
 	t := &turn{
-		Voice: s.Voice, speaker: s.Name, listener: f.listener.Name, history: f.history,
-		duty: fmt.Sprintf(talkDuty, f.listener.Name), chat: s.chat,
-		borne: validate.UnresolvedTerm, // the other side can ask what a word means
-		offer: grammar.Turn{Acts: usefulActs(opens, owed, awaited), Heads: s.namespacedHeads(f.history)},
+		Voice: s.Voice, speaker: s.Name, listener: run.listener.Name, history: run.history,
+		duty: fmt.Sprintf(talkDuty, run.listener.Name), chat: s.chat,
+		tolerated: validate.UnresolvedTerm, // the other side can ask what a word means
+		offer:     grammar.Turn{Acts: usefulActs(opens, owed, awaited), Heads: s.namespacedHeads(run.history)},
 		judge: func(said []*ast.Message, log *validate.Log) diag.List {
 			if opens && len(log.Open()) == 0 {
 				return offTask(ast.Pos{}, "open with A, D or P", "nothing here calls for an answer, so the talk would be over")

@@ -35,13 +35,13 @@ type Party struct {
 //
 // A model is called only when a message calls for its answer or brings it one,
 // and the talk is over when neither is, or at an end. The heads that either
-// voice knows are known to both. If one has a codebook, the runtime first asks
+// side knows are known to both. If one has a codebook, the runtime first asks
 // the other side for its tokenizer and codebook, and packs only if both match.
 type Talk struct {
 	First, Second Party
 
 	// Limits are the budgets of the whole talk. If Messages is 0, it is [DefaultTalkMessages].
-	// The budget of model calls is the voices'.
+	// The budget of model calls is each Voice's.
 	Limits coop.Limits
 }
 
@@ -51,7 +51,7 @@ type Talk struct {
 func (t Talk) Run(ctx context.Context) iter.Seq2[*ast.Message, error] {
 	return seq.From(func(emit func(*ast.Message) error) error {
 		ctx := ctx // each run has its own deadline
-		f, err := t.floor(emit)
+		run, err := t.session(emit)
 		if err != nil {
 			return err
 		}
@@ -60,18 +60,18 @@ func (t Talk) Run(ctx context.Context) iter.Seq2[*ast.Message, error] {
 			ctx, cancel = context.WithTimeoutCause(ctx, t.Limits.Time, overLimit("time", ast.Span(t.Limits.Time)))
 			defer cancel()
 		}
-		if err = f.agree(); err == nil {
-			err = f.converse(ctx)
+		if err = run.agree(); err == nil {
+			err = run.converse(ctx)
 		}
 		if failure, ok := errors.AsType[*coop.Failure](err); ok {
-			return cmp.Or(f.closeDown(failure), err)
+			return cmp.Or(run.closeDown(failure), err)
 		}
 		return err
 	})
 }
 
-// A floor is a talk under way.
-type floor struct {
+// A session is a talk under way.
+type session struct {
 	speaker, listener *side
 	log               *validate.Log
 	history           []*ast.Message
@@ -79,13 +79,13 @@ type floor struct {
 	emit              func(*ast.Message) error
 }
 
-func (t Talk) floor(emit func(*ast.Message) error) (*floor, error) {
+func (t Talk) session(emit func(*ast.Message) error) (*session, error) {
 	if t.First.Name == t.Second.Name {
 		return nil, fmt.Errorf("%w %q: the two sides need different names", coop.ErrBadName, t.First.Name)
 	}
 	var known []string
 	for _, p := range []Party{t.First, t.Second} {
-		if _, err := codec.Text(&ast.Agent{Name: p.Name}); err != nil {
+		if !codec.ValidName(p.Name) {
 			return nil, fmt.Errorf("%w %q: an agent's name is ASCII letters, digits and _ . : / -", coop.ErrBadName, diag.Shorten(string(p.Name)))
 		}
 		if err := p.Voice.check(p.Name); err != nil {
@@ -96,17 +96,17 @@ func (t Talk) floor(emit func(*ast.Message) error) (*floor, error) {
 	words := cmp.Or(t.First.Voice.Vocabulary, t.Second.Voice.Vocabulary)
 	t.First.Voice.Known, t.Second.Voice.Known = known, known
 	t.First.Voice.Vocabulary, t.Second.Voice.Vocabulary = words, words
-	return &floor{
+	return &session{
 		speaker: &side{Party: t.First, called: true}, listener: &side{Party: t.Second},
 		log: validate.New(validate.Options{Known: known, Vocabulary: words}), budget: cmp.Or(t.Limits.Messages, DefaultTalkMessages), emit: emit,
 	}, nil
 }
 
-func (f *floor) pass() { f.speaker, f.listener = f.listener, f.speaker }
+func (run *session) swap() { run.speaker, run.listener = run.listener, run.speaker }
 
 // agree has the runtime ask and answer about tokenizer and codebook, with no model call.
-func (f *floor) agree() error {
-	asker, answerer := f.speaker, f.listener
+func (run *session) agree() error {
+	asker, answerer := run.speaker, run.listener
 	if asker.Voice.Codebook == nil {
 		asker, answerer = answerer, asker
 	}
@@ -115,7 +115,7 @@ func (f *floor) agree() error {
 	}
 	asking := codebook.NewHandshake(asker.Voice.Codebook, asker.Voice.Tokenizer)
 	for _, question := range asking.Asks() {
-		ask, err := f.compose(asker, ast.NewMessage(ast.Ask, "", "", answerer.Name, question))
+		ask, err := run.compose(asker, ast.NewMessage(ast.Ask, "", "", answerer.Name, question))
 		if err != nil {
 			return err
 		}
@@ -123,7 +123,7 @@ func (f *floor) agree() error {
 		if v := answerer.Voice; v.Tokenizer != nil {
 			answer, _ = codebook.NewHandshake(v.Codebook, v.Tokenizer).Answer(ask)
 		}
-		tell, err := f.compose(answerer, ask.Reply(ast.Tell, "", answer))
+		tell, err := run.compose(answerer, ask.Reply(ast.Tell, "", answer))
 		if err != nil {
 			return err
 		}
@@ -136,52 +136,52 @@ func (f *floor) agree() error {
 }
 
 // compose sends a message of the runtime's own in from's name. No model is shown it.
-func (f *floor) compose(from *side, d *ast.Message) (*ast.Message, error) {
-	place := draft.Place{Log: f.log, Speaker: from.Name, Participants: []ast.Name{f.speaker.Name, f.listener.Name}}
+func (run *session) compose(from *side, d *ast.Message) (*ast.Message, error) {
+	place := draft.Place{Log: run.log, Speaker: from.Name, Participants: []ast.Name{run.speaker.Name, run.listener.Name}}
 	m, err := place.Expand(d)
 	if err != nil {
 		return nil, err
 	}
-	return f.deliver(from, m, from.Voice.now())
+	return run.deliver(from, m, from.Voice.now())
 }
 
 // deliver seals and records m. A model's message has its stamp already, and at is zero.
-func (f *floor) deliver(from *side, m *ast.Message, at time.Time) (*ast.Message, error) {
-	sealed, err := client.Seal(f.log, m, at, from.Key)
+func (run *session) deliver(from *side, m *ast.Message, at time.Time) (*ast.Message, error) {
+	sealed, err := client.Seal(run.log, m, at, from.Key)
 	if err != nil {
 		return nil, err
 	}
 	m = sealed.Message
-	f.log.Replay(m)
-	f.history = append(f.history, m)
+	run.log.Replay(m)
+	run.history = append(run.history, m)
 	own := *m // the caller's to change
-	return m, f.emit(&own)
+	return m, run.emit(&own)
 }
 
-func (f *floor) converse(ctx context.Context) error {
-	for !f.log.Ended("", f.speaker.Name, f.listener.Name) {
-		if !f.speaker.isDue(f.log) {
-			if f.pass(); !f.speaker.isDue(f.log) {
-				return f.standstill()
+func (run *session) converse(ctx context.Context) error {
+	for !run.log.Ended("", run.speaker.Name, run.listener.Name) {
+		if !run.speaker.isDue(run.log) {
+			if run.swap(); !run.speaker.isDue(run.log) {
+				return run.deadlock()
 			}
 		}
-		if err := f.checkRoom(1); err != nil {
+		if err := run.checkRoom(1); err != nil {
 			return err
 		}
-		said, err := f.speaker.speak(ctx, f)
+		said, err := run.speaker.speak(ctx, run)
 		if ctx.Err() != nil {
 			return interruption(ctx)
 		}
-		if err = cmp.Or(err, f.checkRoom(len(said))); err != nil {
+		if err = cmp.Or(err, run.checkRoom(len(said))); err != nil {
 			return err
 		}
 		for _, m := range said {
-			if _, err := f.deliver(f.speaker, m, time.Time{}); err != nil {
+			if _, err := run.deliver(run.speaker, m, time.Time{}); err != nil {
 				return err
 			}
-			f.listener.hear(m, f.log)
+			run.listener.receive(m, run.log)
 		}
-		f.pass()
+		run.swap()
 	}
 	return nil
 }

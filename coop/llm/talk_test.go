@@ -18,20 +18,20 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
-type scene struct {
+type fixture struct {
 	llm.Talk
 	a, b *modeltest.Server
 }
 
-func stage(t *testing.T, a, b []modeltest.Reply) *scene {
-	s := &scene{a: modeltest.Serve(t, a...), b: modeltest.Serve(t, b...)}
+func newFixture(t *testing.T, a, b []modeltest.Reply) *fixture {
+	s := &fixture{a: modeltest.Serve(t, a...), b: modeltest.Serve(t, b...)}
 	s.First = llm.Party{Name: "a", Voice: llm.Voice{Model: s.a.Model(t, model.ServerPlain), Role: "secret of a", Known: []string{"price"}}}
 	s.Second = llm.Party{Name: "b", Voice: llm.Voice{Model: s.b.Model(t, model.ServerPlain), Role: "secret of b"}}
 	return s
 }
 
-// play returns each message's sender and letter, as "aP bC", and holds the transcript to check --strict.
-func (s *scene) play(t *testing.T) (acts string, o outcome) {
+// talk returns each message's sender and letter, as "aP bC", and holds the transcript to check --strict.
+func (s *fixture) talk(t *testing.T) (acts string, o outcome) {
 	t.Helper()
 	var terms []ast.Term
 	for m, err := range s.Run(t.Context()) {
@@ -79,9 +79,9 @@ func TestTalks(t *testing.T) {
 		"each waits":             {a: lines{"(A (price $p))", thanks}, b: lines{"(A (price $q))"}, acts: "aA bA aT aF aB aX", code: ast.FailConflict, calls: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := stage(t, modeltest.Says(c.a...), modeltest.Says(c.b...))
+			s := newFixture(t, modeltest.Says(c.a...), modeltest.Says(c.b...))
 			s.Limits.Messages = c.messages
-			acts, got := s.play(t)
+			acts, got := s.talk(t)
 			if calls := len(s.a.Calls()) + len(s.b.Calls()); acts != c.acts || got.code != c.code || calls != c.calls {
 				t.Errorf("%s, code %q, %d calls:\n%s", acts, got.code, calls, got.transcript)
 			}
@@ -97,9 +97,9 @@ func TestTalks(t *testing.T) {
 }
 
 func TestTheGrammarFollowsWhatIsOpen(t *testing.T) {
-	s := stage(t, modeltest.Says("(A >* (price $p))", "(X)"), modeltest.Says("(T {$p 1})"))
+	s := newFixture(t, modeltest.Says("(A >* (price $p))", "(X)"), modeltest.Says("(T {$p 1})"))
 	s.First.Voice.Model, s.Second.Voice.Model = s.a.Model(t, model.ServerLlama), s.b.Model(t, model.ServerLlama)
-	_, got := s.play(t)
+	_, got := s.talk(t)
 	contains(t, got.transcript, "(ask #a.1 @a>@b ")
 	opening, answering, closing := s.a.Calls()[0].Grammar, s.b.Calls()[0].Grammar, s.a.Calls()[1].Grammar
 	for _, c := range []struct{ grammar, has, lacks string }{{opening, "prop", "tell"}, {answering, "tell", "ask"}, {closing, "end", "acc"}} {
@@ -110,10 +110,10 @@ func TestTheGrammarFollowsWhatIsOpen(t *testing.T) {
 }
 
 func TestTheGrammarHasTheNamespacedHeadsOfBriefAndTalk(t *testing.T) {
-	s := stage(t, modeltest.Says("(P (shop:price 9EUR))", "(X)"), modeltest.Says("(C)"))
+	s := newFixture(t, modeltest.Says("(P (shop:price 9EUR))", "(X)"), modeltest.Says("(C)"))
 	s.First.Voice.Role = "Propose (shop:price 9EUR), and keep (shop:margin 2EUR) to yourself."
 	s.First.Voice.Model, s.Second.Voice.Model = s.a.Model(t, model.ServerLlama), s.b.Model(t, model.ServerLlama)
-	s.play(t)
+	s.talk(t)
 	contains(t, s.a.Calls()[0].Grammar, `"shop:price"`)
 	if answering := s.b.Calls()[0].Grammar; !strings.Contains(answering, `"shop:price"`) || strings.Contains(answering, "shop:margin") {
 		t.Errorf("b's grammar is:\n%.600s", answering)
@@ -121,9 +121,9 @@ func TestTheGrammarHasTheNamespacedHeadsOfBriefAndTalk(t *testing.T) {
 }
 
 func TestATalkEndsWhenItsTimeIsUp(t *testing.T) {
-	s := stage(t, []modeltest.Reply{{Hang: true}}, modeltest.Says("(C)"))
+	s := newFixture(t, []modeltest.Reply{{Hang: true}}, modeltest.Says("(C)"))
 	s.Limits.Time = 20 * time.Millisecond
-	if acts, got := s.play(t); acts != "aX" || got.code != ast.FailLimit {
+	if acts, got := s.talk(t); acts != "aX" || got.code != ast.FailLimit {
 		t.Errorf("%s, code %q", acts, got.code)
 	}
 }
@@ -144,10 +144,10 @@ func TestPackingWaitsForTheHandshake(t *testing.T) {
 		"no codebook":       {llm.Voice{}, "meeting", "(meeting 1)"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := stage(t, modeltest.Says("(P ("+c.writes+" 1))", "(X)"), modeltest.Says("(C)"))
+			s := newFixture(t, modeltest.Says("(P ("+c.writes+" 1))", "(X)"), modeltest.Says("(C)"))
 			s.First.Voice.Codebook, s.First.Voice.Tokenizer = book, chars
 			s.Second.Voice.Codebook, s.Second.Voice.Tokenizer = c.second.Codebook, c.second.Tokenizer
-			acts, got := s.play(t)
+			acts, got := s.talk(t)
 			if acts != "aA bT aA bT aP bC aX" {
 				t.Fatalf("%s:\n%s", acts, got.transcript)
 			}

@@ -35,8 +35,8 @@ type turn struct {
 	parse func(text string, options ...codec.Option) ([]*ast.Message, error)
 	// judge finds fault with valid messages as a whole. log holds them.
 	judge func(said []*ast.Message, log *validate.Log) diag.List
-	// borne is a finding that is worth the correction, but not the failure; it may be empty.
-	borne diag.Code
+	// tolerated is a finding that is worth the correction, but not the failure; it may be empty.
+	tolerated diag.Code
 }
 
 // take returns what the model says, stamped and not yet signed. Its error is a
@@ -53,7 +53,7 @@ func (t *turn) take(ctx context.Context) ([]*ast.Message, error) {
 		}
 		said, findings := t.read(reply)
 		switch {
-		case len(findings) == 0, isCorrection && !slices.ContainsFunc(findings, t.cannotBear):
+		case len(findings) == 0, isCorrection && !slices.ContainsFunc(findings, t.isFatal):
 			return said, nil
 		case reply.ContextFull:
 			return nil, coop.Failf(ast.FailLimit, "the model's context filled up before its reply was whole")
@@ -71,7 +71,7 @@ func (t *turn) take(ctx context.Context) ([]*ast.Message, error) {
 	}
 }
 
-func (t *turn) cannotBear(d diag.Diagnostic) bool { return d.Code != t.borne }
+func (t *turn) isFatal(d diag.Diagnostic) bool { return d.Code != t.tolerated }
 
 // call returns an answer or a reply that was cut off.
 func (t *turn) call(ctx context.Context, request model.Request, isCorrection bool) (model.Reply, error) {
@@ -163,7 +163,7 @@ func (t *turn) read(reply model.Reply) (said []*ast.Message, findings diag.List)
 		}
 		record(d)
 	}
-	if !slices.ContainsFunc(findings, t.cannotBear) {
+	if !slices.ContainsFunc(findings, t.isFatal) {
 		findings = append(findings, t.judge(said, place.Log)...)
 	}
 	return said, findings

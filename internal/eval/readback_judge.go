@@ -28,7 +28,7 @@ var (
 	denseAtom       = regexp.MustCompile(`[\s(\[{](\w[^\s()\[\]{}]*>[^\s()\[\]{}]+|\d{8}T\d{4,6}[Z+-]\d*)`)
 )
 
-// judgeReadBack forgives chatter, layout, and the order of keys and entries.
+// judgeReadBack forgives prose, layout, and the order of keys and entries.
 func judgeReadBack(reply string, want *ast.Form, book *codebook.Codebook) (Outcome, string) {
 	text, err := draft.Extract(reply)
 	if err != nil {
