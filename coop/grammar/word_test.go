@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +65,7 @@ func checkTyped(t *testing.T, turn Turn, reply string) *ast.Message {
 	if err != nil {
 		t.Fatalf("%s\n%v", reply, err)
 	}
-	if findings := append(turn.Log.Try(m).Findings, turn.Vocabulary.Check(m.Form())...); findings.HasErrors() {
+	if findings := slices.Concat(turn.Log.Try(m).Findings, turn.Vocabulary.Check(m.Form())); findings.HasErrors() {
 		t.Errorf("%s\n%v", reply, findings)
 	}
 	return m
