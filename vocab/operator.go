@@ -55,6 +55,16 @@ var operators = map[string]*operator{
 
 func operatorNames() []string { return slices.Sorted(maps.Keys(operators)) }
 
+// calcNames returns the operators in calc:, without the prefix that would make all look alike.
+func calcNames() (names []string) {
+	for _, head := range operatorNames() {
+		if name, ok := strings.CutPrefix(head, calcPrefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func isCalc(head string) bool { return strings.HasPrefix(head, calcPrefix) }
 
 // IsOperator reports whether head is one of logic, a comparison, in, count, or in calc:.
@@ -78,7 +88,7 @@ func ShapeFault(f *ast.Form) string {
 		return op.countFault(f)
 	}
 	fault := diag.Shorten(f.Head) + " is no operator"
-	if question := diag.DidYouMean(f.Head, operatorNames(), ""); question != "" {
+	if question := diag.DidYouMean(strings.TrimPrefix(f.Head, calcPrefix), calcNames(), calcPrefix); question != "" {
 		fault += "; " + question
 	}
 	return fault

@@ -144,7 +144,7 @@ func (r *reader) undeclared(f *ast.Form, kind WordKind) {
 		}
 	}
 	if operators[calcPrefix+f.Head] != nil && kind == Fact {
-		help = "write " + calcPrefix + f.Head
+		help, names = "write "+calcPrefix+f.Head, nil
 	}
 	r.fault(f, cmp.Or(diag.DidYouMean(f.Head, names, ""), help), "%s is %s", diag.Shorten(f.Head), what)
 }
@@ -310,7 +310,7 @@ func (r *ruleReader) fact(f *ast.Form) {
 func (r *ruleReader) operator(f *ast.Form) bool {
 	op := operators[f.Head]
 	if op == nil {
-		r.fault(f, diag.Suggest(f.Head, slices.DeleteFunc(operatorNames(), ast.IsCore), "", "operators"), "%s is no operator", diag.Shorten(f.Head))
+		r.fault(f, diag.Suggest(strings.TrimPrefix(f.Head, calcPrefix), calcNames(), calcPrefix, "operators"), "%s is no operator", diag.Shorten(f.Head))
 		return true
 	}
 	for _, field := range f.Keys {
