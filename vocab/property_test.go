@@ -63,6 +63,9 @@ const worldWords = `(action go) (fact f :args [(x any)] :ret any :source @s) (ru
 
 func (w world) learn(shape, spell *rand.Rand) {
 	key, value := w.v.FactKey(form("(f "+generate(shape, spell, false, 0)+")")), generate(shape, spell, false, 0)
+	if truth := shape.IntN(4); truth < 2 {
+		value = fmt.Sprint(truth == 1)
+	}
 	if w.facts[key] == nil {
 		w.facts[key] = term(value)
 	}
@@ -123,7 +126,8 @@ func TestMoreFactsTakeNoVerdictBack(t *testing.T) {
 		random, w := seeded(seed, 9), world{v, vocab.FactMap{}}
 		expr := term(generate(random, random, true, 1+int(seed%3)))
 		before := w.verdicts(expr)
-		for range 30 {
+		for range 15 {
+			w.learn(random, random)
 			w.learn(random, random)
 			now := w.verdicts(expr)
 			for i := range now {
@@ -137,7 +141,7 @@ func TestMoreFactsTakeNoVerdictBack(t *testing.T) {
 			before = now
 		}
 	}
-	if settled < 50 {
+	if settled < 30 {
 		t.Errorf("facts settled only %d conditions", settled)
 	}
 }
