@@ -13,7 +13,7 @@ type Atom interface {
 	AppendTo(dst []byte) []byte
 }
 
-// An ID identifies a message, without the "#". By habit it is "sender.n".
+// An ID identifies a message, without the "#". By convention it is "sender.n".
 type ID string
 
 // A Name identifies an agent, without the "@".

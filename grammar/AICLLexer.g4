@@ -43,7 +43,7 @@ SYMBOL   : [A-Za-z_] IdChar* | '=' | '!=' | [<>] '='? ;
 STRING   : '"' (~["\\\u0000-\u001F] | '\\' (["\\/bfnrt] | 'u' Hex Hex Hex Hex))* '"' ;
 
 // What is no atom: a Markdown fence, a faulty string, and any other run. A run
-// may be a codebook's form; otherwise the reader explains the slip.
+// may be a codebook's form; otherwise the reader explains the mistake.
 FENCE      : '```' '`'* [A-Za-z0-9_.+-]* ;
 BAD_STRING : '"' (~["\\\r\n] | '\\' ~[\r\n])* ["\\]? ;
 WORD       : ~[\p{White_Space}()[\]{}";]+ ;

@@ -39,3 +39,4 @@ rm -f parser/aicl*.go parser/lexer_table.go
 cp "$work"/*.go parser/
 go run ./internal/tools/lextable >"$work/table"
 cp "$work/table" parser/lexer_table.go
+go test ./grammar

@@ -14,11 +14,11 @@ import (
 	"github.com/aicl-go/aicl/parser"
 )
 
-// This file names the habit behind a run that is no atom, and its mend.
+// This file names the mistake behind a run that is no atom, and its mend.
 
-// A habit is a shape of word with what to say about it. In cause and mend, WORD
+// A mistake is a shape of word with what to say about it. In cause and mend, WORD
 // stands for the word, STRING for it in quotes, and $1 for a group of the shape.
-type habit struct {
+type mistake struct {
 	shape       *regexp.Regexp
 	cause, mend string
 }
@@ -31,8 +31,8 @@ const (
 	proseNote           = "this stands outside any message; if it is prose or Markdown, delete it or put it after a `;`, as a comment"
 )
 
-// The first habit that matches explains the word.
-var habits = sync.OnceValue(func() []habit {
+// The first mistake that matches explains the word.
+var mistakes = sync.OnceValue(func() []mistake {
 	rows := [][3]string{
 		{foreignCommentShape, "`WORD` does not start a comment", "comments start with `;`, and an id follows its `#` without a space"},
 		{"^```", "a Markdown fence stands inside a term", "close the term before the fence"},
@@ -74,9 +74,9 @@ var habits = sync.OnceValue(func() []habit {
 		{`[^\x00-\x7f]`, "`WORD` is not ASCII, so it is not a symbol", quoteMend},
 		{`^\d`, "`WORD` is neither a number nor a quantity, and a symbol cannot start with a digit", quoteMend},
 	}
-	list := make([]habit, len(rows))
+	list := make([]mistake, len(rows))
 	for i, row := range rows {
-		list[i] = habit{regexp.MustCompile(row[0]), row[1], row[2]}
+		list[i] = mistake{regexp.MustCompile(row[0]), row[1], row[2]}
 	}
 	return list
 })
@@ -85,7 +85,7 @@ var habits = sync.OnceValue(func() []habit {
 const longestExplained = 300
 
 func isForeignComment(word string) bool {
-	return strings.ContainsAny(word[:1], "/<-#%") && habits()[0].shape.MatchString(word[:min(len(word), longestExplained)])
+	return strings.ContainsAny(word[:1], "/<-#%") && mistakes()[0].shape.MatchString(word[:min(len(word), longestExplained)])
 }
 
 func explainWord(word string) *fault {
@@ -95,7 +95,7 @@ func explainWord(word string) *fault {
 	word = strings.ToValidUTF8(word[:min(len(word), longestExplained)], "")
 	shown := diag.Shorten(word)
 	fill := strings.NewReplacer("WORD", strings.ReplaceAll(shown, "$", "$$"), "STRING", strings.ReplaceAll(ast.Str(shown).String(), "$", "$$"))
-	for _, h := range habits() {
+	for _, h := range mistakes() {
 		if groups := h.shape.FindStringSubmatchIndex(word); groups != nil {
 			expand := func(text string) string { return string(h.shape.ExpandString(nil, fill.Replace(text), word, groups)) }
 			return &fault{CodeSyntax, expand(h.cause), expand(h.mend)}
