@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
 )
 
 const (
@@ -81,24 +82,20 @@ func questionOf(ask *ast.Message) (q question, ok bool) {
 	if ask.Act != ast.Ask || len(ask.Body) != 1 {
 		return q, false
 	}
-	form, isForm := ask.Body[0].(*ast.Form)
-	if !isForm || len(form.Keys) > 0 {
-		return q, false
+	var open struct {
+		Head     string   `aicl:",head"`
+		Variable *ast.Var `aicl:",arg"`
 	}
-	switch {
-	case len(form.Args) == 1 && (form.Head == headTokenizer || form.Head == headCodebook):
-	case len(form.Args) == 2 && form.Head == headCodebook:
-		id, named := form.Args[0].(*ast.Symbol)
-		if !named {
-			return q, false
-		}
-		q.table = id.Name
-	default:
-		return q, false
+	if codec.Unmarshal(ask.Body[0], &open) == nil {
+		return question{head: open.Head, variable: open.Variable}, open.Head == headTokenizer || open.Head == headCodebook
 	}
-	q.head = form.Head
-	q.variable, ok = form.Args[len(form.Args)-1].(*ast.Var)
-	return q, ok
+	var named struct {
+		_        struct{} `aicl:"codebook,head"`
+		Table    string   `aicl:",arg,symbol"`
+		Variable *ast.Var `aicl:",arg"`
+	}
+	err := codec.Unmarshal(ask.Body[0], &named)
+	return question{headCodebook, named.Table, named.Variable}, err == nil
 }
 
 // own returns this agent's answer to q, or "" if it has none.
@@ -121,12 +118,6 @@ func binds(answer ast.Term, variable *ast.Var, want string) bool {
 	if !isMap {
 		return false
 	}
-	var got string
-	switch value := row.Get(variable).(type) {
-	case *ast.Symbol:
-		got = value.Name
-	case *ast.String:
-		got = value.Value
-	}
+	got, _ := ast.AsText(row.Get(variable))
 	return got == want || strings.TrimPrefix(got, "tiktoken:") == want
 }

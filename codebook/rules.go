@@ -19,7 +19,7 @@ const (
 // build applies the rules to the document's entries. The result is of use only if it refused nothing.
 func (d *document) build() *Codebook {
 	book := &Codebook{id: d.id.text, name: d.name, forms: make(map[string][]string, len(d.entries)), conceptOf: map[string]string{}}
-	if d.id.pos.IsValid() && !isSymbol(d.id.text) {
+	if d.id.pos.IsValid() && !codec.ValidSymbol(d.id.text) {
 		d.refuse(d.id.spot, fmt.Sprintf("the codebook's id %v is not a symbol", d.id), symbolHelp)
 	}
 	taken := d.checkConcepts()
@@ -57,7 +57,7 @@ func (d *document) checkConcepts() map[string]claim {
 			continue
 		}
 		taken[id.text] = claim{id, id}
-		if !isSymbol(id.text) {
+		if !codec.ValidSymbol(id.text) {
 			d.refuse(id.spot, fmt.Sprintf("the concept %v is not a symbol", id), symbolHelp)
 		} else if fault := conceptFault(id.text); fault != "" {
 			d.refuse(id.spot, fmt.Sprintf("the concept %v %s", id, fault), "the language's own words cannot be concepts: rename it or take it out")
@@ -82,11 +82,6 @@ func (d *document) checkForm(c claim, taken map[string]claim) {
 	case first.concept.text != c.concept.text:
 		refuse(fmt.Sprintf("is a form of %v too", first.concept), d.note(first.word.spot, "first given here"))
 	}
-}
-
-func isSymbol(text string) bool {
-	_, err := codec.Text(ast.Sym(text))
-	return err == nil
 }
 
 // languageFault says which of the language's own words text is, or "".
@@ -128,7 +123,7 @@ func formFault(form string) string {
 		return "starts with one of " + sigils
 	case strings.ContainsAny(form, delimiters):
 		return "holds one of " + delimiters
-	case isSymbol(form):
+	case codec.ValidSymbol(form):
 		return languageFault(form)
 	case strings.HasPrefix(form, "```") && !readsAsWord(form):
 		return "reads as a Markdown fence"

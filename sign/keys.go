@@ -135,7 +135,7 @@ func (f *keysFile) entry(name string) error {
 }
 
 func (f *keysFile) add(name ast.Name, text string) error {
-	if _, err := codec.Text(&ast.Agent{Name: name}); err != nil {
+	if !codec.ValidName(name) {
 		return errors.New("not an agent's name, which has ASCII letters, digits and _ . : / - only")
 	}
 	key, err := ParsePublicKey(text)

@@ -59,8 +59,8 @@ func (k PublicKey) Verify(m *ast.Message) error {
 // signatureIn accepts the bare form only: the signature does not cover :sig, so
 // anything else in there could be changed at will.
 func signatureIn(sig ast.Term) (string, bool) {
-	f, ok := sig.(*ast.Form)
-	if !ok || f.Head != algorithm || len(f.Args) != 1 || len(f.Keys) > 0 || f.Conf != nil {
+	f, ok := ast.AsForm(sig, algorithm)
+	if !ok || len(f.Args) != 1 || len(f.Keys) > 0 || f.Conf != nil {
 		return "", false
 	}
 	text, ok := f.Args[0].(*ast.String)

@@ -62,9 +62,9 @@ func Open(name string) (*Tokenizer, error) {
 }
 
 func unknown(name string) error {
-	hint := ""
-	if nearest, ok := diag.Nearest(name, Names()); ok {
-		hint = fmt.Sprintf(" (did you mean %s?)", nearest)
+	hint := diag.DidYouMean(name, Names(), "")
+	if hint != "" {
+		hint = " (" + hint + ")"
 	}
 	return fmt.Errorf("unknown tokenizer %q%s; the tokenizers are %s", name, hint, strings.Join(Names(), ", "))
 }
