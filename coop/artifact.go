@@ -1,8 +1,10 @@
 package coop
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 )
 
@@ -56,33 +59,48 @@ func (a Artifact) Form() *ast.Form {
 // ParseArtifact reads a coop:artifact form, and ignores keys that it does not
 // know. Its error is a [diag.List] of all faults.
 func ParseArtifact(t ast.Term) (Artifact, error) {
-	r := readForm(t, headArtifact, 1, `(coop:artifact a1 :type text :task t1 :content "…")`)
-	word := func(t ast.Term) string {
-		if t == nil {
+	var form struct {
+		_                struct{} `aicl:"coop:artifact,head"`
+		ID               ast.Atom `aicl:",arg"`
+		Type, Task, Hash ast.Atom `aicl:",optional"`
+		Content          ast.Term `aicl:",optional"`
+		URI, MIME        string   `aicl:",optional"`
+		Data             *struct {
+			_     struct{}   `aicl:"blob,head"`
+			Hash  BlobHash   `aicl:",arg,symbol"`
+			Bytes ast.Number `aicl:",optional"`
+			Media string     `aicl:",optional"`
+		} `aicl:",optional"`
+	}
+	err := tolerantly.Unmarshal(t, &form)
+	word := func(atom ast.Atom) string {
+		if atom == nil {
 			return ""
 		}
-		if _, ok := t.(ast.Atom); !ok {
-			r.fault(t.Position(), brief(t)+" is no single word", "")
-		}
-		return plainText(t)
+		return plainText(atom)
 	}
-	a := Artifact{
-		ID: word(r.arg(0)), Type: word(r.form.Keys.Get("type")), Task: TaskID(word(r.form.Keys.Get("task"))),
-		Content: r.text("content"), URI: r.text(ast.KeyURI), MIME: r.text("mime"), Hash: BlobHash(word(r.form.Keys.Get("hash"))),
+	a := Artifact{ID: word(form.ID), Type: word(form.Type), Task: TaskID(word(form.Task)), URI: form.URI, MIME: form.MIME, Hash: BlobHash(word(form.Hash))}
+	if content, ok := form.Content.(*ast.String); ok {
+		a.Content = content.Value
+	} else if form.Content != nil {
+		faults, _ := errors.AsType[diag.List](err)
+		err = append(faults, shapeFault(form.Content, ":content is a string, not "+diag.Shorten(form.Content.String()), "")...)
 	}
-	if data := r.form.Keys.Get("data"); data != nil {
-		blob := readForm(data, "blob", 1, "(blob sha256:… :bytes N)")
-		a.Data = &BlobInfo{Hash: BlobHash(blob.symbol(blob.arg(0), "a blob's hash"))}
-		if size := keyAs[*ast.Number](blob, "bytes", "a number"); size != nil {
-			a.Data.Size, _ = size.Int64()
-		}
-		if media := blob.text("media"); a.MIME == "" {
-			a.MIME = media
-		}
-		r.faults = append(r.faults, blob.faults...)
+	if blob := form.Data; blob != nil {
+		size, _ := blob.Bytes.Int64()
+		a.Data, a.MIME = &BlobInfo{Hash: blob.Hash, Size: size}, cmp.Or(a.MIME, blob.Media)
 	}
-	return a, r.err()
+	return a, err
 }
+
+// UnmarshalAICL is [ParseArtifact] for [codec.Unmarshal].
+func (a *Artifact) UnmarshalAICL(t ast.Term) (err error) {
+	*a, err = ParseArtifact(t)
+	return err
+}
+
+// MarshalAICL is [Artifact.Form] for [codec.Marshal].
+func (a Artifact) MarshalAICL() (ast.Term, error) { return a.Form(), nil }
 
 // HasBytes reports whether a can be opened: it is not a URI alone.
 func (a Artifact) HasBytes() bool { return a.Data != nil || a.Content != "" || a.URI == "" }

@@ -1,13 +1,9 @@
 package coop
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/diag"
 )
 
 // A TaskID names a task within its plan. It is written as a symbol.
@@ -29,11 +25,7 @@ func From(id TaskID) *ast.Form { return ast.NewForm(headFrom, ast.Sym(string(id)
 func (t Task) Form() *ast.Form {
 	f := ast.NewForm(headTask, ast.Sym(string(t.ID)), ast.Sym(string(t.Skill)))
 	if len(t.In) > 0 {
-		in := ast.NewMap()
-		for _, key := range slices.Sorted(maps.Keys(t.In)) {
-			in.Entries = append(in.Entries, ast.Entry{Key: codec.Word(key), Value: t.In[key]})
-		}
-		f = f.With("in", in)
+		f = f.With("in", t.In.term())
 	}
 	if len(t.Needs) > 0 {
 		needs := ast.NewList()
@@ -45,50 +37,26 @@ func (t Task) Form() *ast.Form {
 	return f
 }
 
+// A taskForm is a task as it is read.
+type taskForm struct {
+	_     struct{} `aicl:"coop:task,head"`
+	ID    TaskID   `aicl:",arg,symbol"`
+	Skill Skill    `aicl:",arg,symbol"`
+	In    Inputs   `aicl:",optional"`
+	Needs []TaskID `aicl:",optional,symbol"`
+	Pos   ast.Pos
+}
+
+func (f taskForm) task() Task {
+	needs := slices.DeleteFunc(f.Needs, func(id TaskID) bool { return id == "" }) // those were faulty
+	return Task{ID: f.ID, Skill: f.Skill, In: f.In, Needs: needs, Pos: f.Pos}
+}
+
 // parseTask reads a coop:task form. Its error is a [diag.List] of all faults.
 func parseTask(t ast.Term) (Task, error) {
-	task, r := readTask(t)
-	return task, r.err()
-}
-
-func readTask(t ast.Term) (Task, *formReader) {
-	r := readForm(t, headTask, 2, "(coop:task t1 SKILL :in {key value})")
-	r.onlyKeys("in", "needs")
-	task := Task{ID: TaskID(r.symbol(r.arg(0), "a task's id")), Skill: Skill(r.symbol(r.arg(1), "a skill")), Pos: r.form.Pos}
-	for _, need := range r.list("needs") {
-		if id := r.symbol(need, "a task's id"); id != "" {
-			task.Needs = append(task.Needs, TaskID(id))
-		}
-	}
-	in := keyAs[*ast.Map](r, "in", "a map in { }")
-	if in == nil {
-		return task, r
-	}
-	task.In = Inputs{}
-	for _, entry := range in.Entries {
-		key, ok := inputName(entry.Key)
-		switch {
-		case !ok:
-			r.fault(entry.Key.Position(), "an input's name is a symbol, not "+brief(entry.Key), `write {prompt "…"}`)
-		case task.In[key] != nil:
-			r.fault(entry.Key.Position(), "the input "+diag.Shorten(key)+" is given twice", "")
-		default:
-			task.In[key] = entry.Value
-		}
-	}
-	return task, r
-}
-
-func inputName(t ast.Term) (string, bool) {
-	switch t := t.(type) {
-	case *ast.Symbol:
-		return t.Name, true
-	case *ast.Keyword:
-		return t.Name, true
-	case *ast.String:
-		return t.Value, true
-	}
-	return "", false
+	var form taskForm
+	err := strictly.Unmarshal(t, &form)
+	return form.task(), err
 }
 
 // sourceTask returns the id in (coop:from ID).
@@ -145,22 +113,17 @@ func (p Plan) Form() *ast.Form {
 // ParsePlan reads a coop:plan form. Its error is a [diag.List] of all faults,
 // and comes with the tasks that could be read. [Plan.Check] tells whether it can run.
 func ParsePlan(t ast.Term) (Plan, error) {
-	r := readForm(t, headPlan, 1, "(coop:plan [(coop:task t1 SKILL) …])")
-	r.onlyKeys()
-	plan := Plan{Pos: r.form.Pos}
-	list, ok := r.arg(0).(*ast.List)
-	if !ok {
-		if len(r.faults) == 0 {
-			r.fault(r.arg(0).Position(), fmt.Sprintf("a plan holds a list of tasks, not %s", brief(r.arg(0))), "put the tasks in [ ]")
-		}
-		return plan, r.err()
+	var form struct {
+		_     struct{}   `aicl:"coop:plan,head"`
+		Tasks []taskForm `aicl:",arg" help:"write (coop:plan [(coop:task t1 SKILL) …])"`
+		Pos   ast.Pos
 	}
-	for _, item := range list.Items {
-		task, read := readTask(item)
-		r.faults = append(r.faults, read.faults...)
+	err := strictly.Unmarshal(t, &form)
+	plan := Plan{Pos: form.Pos}
+	for _, task := range form.Tasks {
 		if task.ID != "" && task.Skill != "" {
-			plan.Tasks = append(plan.Tasks, task)
+			plan.Tasks = append(plan.Tasks, task.task())
 		}
 	}
-	return plan, r.err()
+	return plan, err
 }

@@ -40,7 +40,7 @@ func (p Plan) Check(skills []Skill, known ...string) diag.List {
 	}
 	for _, task := range p.Tasks {
 		if !slices.Contains(skills, task.Skill) {
-			check.report(CodeUnknownSkill, task.Pos, suggestAmong(task.Skill, skills, "skills"), "no agent has the skill %s of task %s", task.Skill, task.ID)
+			check.report(CodeUnknownSkill, task.Pos, diag.Suggest(task.Skill, skills, "", "skills"), "no agent has the skill %s of task %s", task.Skill, task.ID)
 		}
 		check.inputs(task, known)
 	}
@@ -63,17 +63,6 @@ func (c *planCheck) report(code diag.Code, pos ast.Pos, help, format string, arg
 	})
 }
 
-func suggestAmong[Word ~string](word Word, words []Word, plural string) string {
-	const mostListed = 20
-	if near, ok := diag.Nearest(word, words); ok {
-		return "did you mean " + string(near) + "?"
-	}
-	if len(words) == 0 || len(words) > mostListed {
-		return ""
-	}
-	return "the " + plural + " are " + joinWords(words, ", ")
-}
-
 func joinWords[Word ~string](words []Word, between string) string {
 	texts := make([]string, len(words))
 	for i, word := range words {
@@ -83,13 +72,13 @@ func joinWords[Word ~string](words []Word, between string) string {
 }
 
 func (c *planCheck) inputs(task Task, known []string) {
-	if _, err := codec.Text(task.Form()); err != nil {
+	if err := codec.Check(task.Form()); err != nil {
 		c.report(CodeShape, task.Pos, "", "task %q cannot be written: %v", task.ID, err)
 		return
 	}
 	for _, id := range task.after() {
 		if _, ok := c.byID[id]; !ok {
-			c.report(CodeUnknownTask, task.Pos, suggestAmong(id, c.ids, "tasks"), "task %s needs %s, which is not in the plan", task.ID, id)
+			c.report(CodeUnknownTask, task.Pos, diag.Suggest(id, c.ids, "", "tasks"), "task %s needs %s, which is not in the plan", task.ID, id)
 		}
 	}
 	asSent := task.replacing(func(t ast.Term) ast.Term {
@@ -103,7 +92,7 @@ func (c *planCheck) inputs(task Task, known []string) {
 			return &number
 		}
 		if _, ok := sourceTask(t); !ok && formWith(t, headFrom) != nil {
-			c.report(CodeShape, t.Position(), "write (coop:from t1)", "%s does not name one task", brief(t))
+			c.report(CodeShape, t.Position(), "write (coop:from t1)", "%s does not name one task", diag.Shorten(t.String()))
 		}
 		return nil
 	})

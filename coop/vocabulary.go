@@ -1,10 +1,6 @@
 package coop
 
 import (
-	"fmt"
-	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -55,18 +51,20 @@ func (g Goal) Form() *ast.Form {
 
 // parseGoal reads a coop:goal form. Its error is a [diag.List] of all faults.
 func parseGoal(t ast.Term) (Goal, error) {
-	r := readForm(t, headGoal, 1, `(coop:goal (nl en "…"))`)
-	r.onlyKeys("deadline", "budget")
-	var g Goal
-	var ok bool
-	if g.Lang, g.Text, ok = ast.AsNL(r.arg(0)); !ok && r.arg(0) != nil {
-		r.fault(r.arg(0).Position(), "a goal is free text", `write (nl en "…")`)
+	var form struct {
+		_        struct{}      `aicl:"coop:goal,head"`
+		Text     ast.Term      `aicl:",arg" help:"write (coop:goal (nl en \"…\"))"`
+		Deadline time.Time     `aicl:",optional"`
+		Budget   *ast.Quantity `aicl:",optional"`
 	}
-	if deadline := keyAs[*ast.Instant](r, "deadline", "an instant"); deadline != nil {
-		g.Deadline = deadline.Time
+	if err := strictly.Unmarshal(t, &form); err != nil {
+		return Goal{}, err
 	}
-	g.Budget = keyAs[*ast.Quantity](r, "budget", "a quantity")
-	return g, r.err()
+	lang, text, ok := ast.AsNL(form.Text)
+	if !ok {
+		return Goal{}, shapeFault(form.Text, "a goal is free text", `write (nl en "…")`)
+	}
+	return Goal{Text: text, Lang: lang, Deadline: form.Deadline, Budget: form.Budget}, nil
 }
 
 // A Capability says that an agent has a skill:
@@ -108,32 +106,26 @@ func (c Capability) Form() *ast.Form {
 // parseCapability reads a coop:capability form, and ignores keys that it does
 // not know. Its error is a [diag.List] of all faults.
 func parseCapability(t ast.Term) (Capability, error) {
-	r := readForm(t, headCapability, 1, "(coop:capability SKILL :agent @name)")
-	c := Capability{
-		Skill:   Skill(r.symbol(r.arg(0), "a skill")),
-		Input:   r.list("input"),
-		Output:  r.list("output"),
-		ETA:     r.span(ast.KeyEta),
-		Cost:    keyAs[*ast.Quantity](r, "cost", "a quantity"),
-		Timeout: r.span("timeout"),
+	var form struct {
+		_             struct{} `aicl:"coop:capability,head"`
+		Skill         Skill    `aicl:",arg,symbol"`
+		Agent         ast.Agent
+		Input, Output []ast.Term    `aicl:",optional"`
+		ETA, Timeout  time.Duration `aicl:",optional"`
+		Cost          *ast.Quantity `aicl:",optional"`
+		Parallel      int           `aicl:",optional,positive"`
 	}
-	if agent := keyAs[*ast.Agent](r, "agent", "an agent, such as @img"); agent != nil {
-		c.Agent = agent.Name
-	}
-	if number, ok := r.form.Keys.Get("parallel").(*ast.Number); ok {
-		n, _ := number.Int64()
-		c.Parallel = int(min(max(n, 0), math.MaxInt32))
-	}
-	r.needKey("agent")
-	return c, r.err()
+	err := tolerantly.Unmarshal(t, &form)
+	return Capability{
+		Skill: form.Skill, Agent: form.Agent.Name, Input: form.Input, Output: form.Output,
+		ETA: form.ETA, Cost: form.Cost, Timeout: form.Timeout, Parallel: form.Parallel,
+	}, err
 }
 
 // formWith returns t if it is a form with that head, and else nil.
 func formWith(t ast.Term, head string) *ast.Form {
-	if f, ok := t.(*ast.Form); ok && f != nil && f.Head == head {
-		return f
-	}
-	return nil
+	f, _ := ast.AsForm(t, head)
+	return f
 }
 
 // formsIn returns the forms with that head among terms and in the lists among them.
@@ -165,112 +157,12 @@ func plainText(t ast.Term) string {
 	return codec.Sprint(t)
 }
 
-func brief(t ast.Term) string { return diag.Shorten(codec.Sprint(t)) }
+// The ways to read a coop: form. What an agent says of itself or its work may hold keys that are new to us.
+var (
+	strictly   = codec.UnmarshalOptions{Code: CodeShape}
+	tolerantly = codec.UnmarshalOptions{Code: CodeShape, AllowUnknown: true}
+)
 
-// A formReader takes a form apart and gathers its faults. If the term is not
-// the form expected, that is the one fault, and every part is absent.
-type formReader struct {
-	form   *ast.Form
-	faults diag.List
-}
-
-func readForm(t ast.Term, head string, args int, example string) *formReader {
-	r := &formReader{form: formWith(t, head)}
-	switch {
-	case t == nil:
-		r.fault(ast.Pos{}, "a "+head+" form is missing", "write "+example)
-	case r.form == nil:
-		r.fault(t.Position(), fmt.Sprintf("%s is no %s form", brief(t), head), "write "+example)
-	case len(r.form.Args) != args:
-		r.fault(t.Position(), fmt.Sprintf("%s takes %d positional terms, not %d", head, args, len(r.form.Args)), "write "+example)
-	}
-	if r.form == nil {
-		r.form = &ast.Form{}
-	}
-	return r
-}
-
-func (r *formReader) fault(pos ast.Pos, text, help string) {
-	r.faults = append(r.faults, diag.Diagnostic{Level: diag.Error, Code: CodeShape, Text: text, Help: help, Place: diag.Place{Pos: pos}})
-}
-
-func (r *formReader) err() error {
-	if len(r.faults) == 0 {
-		return nil
-	}
-	return r.faults
-}
-
-func (r *formReader) arg(i int) ast.Term {
-	if i >= len(r.form.Args) {
-		return nil
-	}
-	return r.form.Args[i]
-}
-
-func (r *formReader) onlyKeys(keys ...string) {
-	for _, field := range r.form.Keys {
-		if slices.Contains(keys, field.Key) {
-			continue
-		}
-		help := "its keys are :" + strings.Join(keys, " :")
-		if near, ok := diag.Nearest(field.Key, keys); ok {
-			help = "did you mean :" + near + "?"
-		} else if len(keys) == 0 {
-			help = "it takes no keys"
-		}
-		r.fault(field.Pos, fmt.Sprintf("%s has no key :%s", r.form.Head, diag.Shorten(field.Key)), help)
-	}
-}
-
-func (r *formReader) needKey(key string) {
-	if r.form.Head != "" && r.form.Keys.Get(key) == nil {
-		r.fault(r.form.Pos, fmt.Sprintf("%s needs :%s", r.form.Head, key), "")
-	}
-}
-
-// keyAs returns the value of key, or nil if it is absent or of another class.
-func keyAs[T ast.Term](r *formReader, key, class string) T {
-	value := r.form.Keys.Get(key)
-	typed, ok := value.(T)
-	if value != nil && !ok {
-		r.fault(value.Position(), fmt.Sprintf(":%s is %s, not %s", key, class, brief(value)), "")
-	}
-	return typed
-}
-
-func (r *formReader) symbol(t ast.Term, what string) string {
-	if symbol, ok := t.(*ast.Symbol); ok {
-		return symbol.Name
-	}
-	if t != nil {
-		r.fault(t.Position(), fmt.Sprintf("%s is a symbol, not %s", what, brief(t)), "write a bare word that starts with a letter")
-	}
-	return ""
-}
-
-func (r *formReader) text(key string) string {
-	if s := keyAs[*ast.String](r, key, "a string"); s != nil {
-		return s.Value
-	}
-	return ""
-}
-
-func (r *formReader) list(key string) []ast.Term {
-	if list := keyAs[*ast.List](r, key, "a list in [ ]"); list != nil {
-		return list.Items
-	}
-	return nil
-}
-
-func (r *formReader) span(key string) time.Duration {
-	duration := keyAs[*ast.Duration](r, key, "a duration, such as PT30S")
-	if duration == nil {
-		return 0
-	}
-	length, ok := duration.Length()
-	if !ok {
-		r.fault(duration.Pos, fmt.Sprintf(":%s cannot be in months or years", key), "minutes come after T, as in PT5M")
-	}
-	return length
+func shapeFault(t ast.Term, text, help string) diag.List {
+	return diag.List{{Level: diag.Error, Code: CodeShape, Text: text, Help: help, Place: diag.Place{Pos: t.Position()}}}
 }
