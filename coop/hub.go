@@ -84,7 +84,7 @@ func (h *Hub) role(self *participant, own []Capability, wakeAll func()) role {
 			}
 		})
 		return func(ctx context.Context, p phase) decision {
-			if len(c.awaiting()) > 0 {
+			if len(state.c.goals) > 0 {
 				workers.look(ctx, leaseFresh)
 			}
 			return state.decideWith(p, workers.offers(), loads, wake)

@@ -45,6 +45,7 @@ type runner struct {
 	conv     *Conversation
 	decide   decideFunc
 	signal   chan struct{}
+	arrived  chan Entry  // from the inbox; what does not fit is read from the bus
 	suspect  atomic.Bool // the conversation may have been deleted
 	skewed   bool        // the last message was refused for its stamp
 }
@@ -53,6 +54,20 @@ type runner struct {
 func (r *runner) reset() {
 	r.conv = r.conversation(r.convName)
 	r.decide = r.open(r.conv, r.wake)
+}
+
+// notify passes on an event of the inbox, or the zero Event.
+func (r *runner) notify(event Event) {
+	switch event.Kind {
+	case Deleted:
+		r.suspect.Store(true)
+	case Stored:
+		select {
+		case r.arrived <- event.Entry:
+		default:
+		}
+	default:
+	}
 }
 
 // wake has the runner decide again. It does not block.
@@ -131,6 +146,9 @@ func (r *runner) refresh(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	for range len(r.arrived) {
+		r.conv.view.Offer(<-r.arrived)
 	}
 	return r.conv.view.Read(ctx)
 }

@@ -21,6 +21,8 @@ const (
 	withdrawTime = 2 * time.Second
 	// mostOpening bounds the conversations that are being read for a first decision.
 	mostOpening = 32
+	// mostArrived bounds the messages of the inbox that a runner has yet to take in.
+	mostArrived = 32
 	// mostIdle bounds the conversations that are kept though nothing is under way in them.
 	mostIdle = 16
 )
@@ -202,7 +204,7 @@ func (s *session) readInbox(ctx context.Context) error {
 			case past != nil:
 				past.note(event, s.revisits)
 			case event.Conv != AgentsConv || event.Kind == Deleted || (event.Message.Act != ast.Tell && event.Message.Act != ast.Retract):
-				s.attend(ctx, event.Conv, event.Kind == Deleted, func() {})
+				s.attend(ctx, event.Conv, event, func() {})
 			}
 		}
 		return errors.New("the inbox ended")
@@ -214,7 +216,7 @@ func (s *session) resume(ctx context.Context, past backlog) {
 	var opening sync.WaitGroup
 	for conv := range past {
 		opening.Add(1)
-		s.attend(ctx, conv, false, opening.Done)
+		s.attend(ctx, conv, Event{}, opening.Done)
 	}
 	if s.start != nil {
 		opening.Wait()
@@ -231,7 +233,7 @@ func (s *session) readWakes(ctx context.Context) {
 			} else if err := conv.Check(); err != nil {
 				s.Logger.Error("woken for no conversation", "error", err)
 			} else {
-				s.attend(ctx, conv, false, func() {})
+				s.attend(ctx, conv, Event{}, func() {})
 			}
 		case <-ctx.Done():
 			return
@@ -240,7 +242,7 @@ func (s *session) readWakes(ctx context.Context) {
 }
 
 // attend has conv decided on soon. It calls done once that is seen to, or given up.
-func (s *session) attend(ctx context.Context, conv Conv, deleted bool, done func()) {
+func (s *session) attend(ctx context.Context, conv Conv, cause Event, done func()) {
 	select {
 	case s.opening <- struct{}{}:
 	case <-ctx.Done():
@@ -253,14 +255,14 @@ func (s *session) attend(ctx context.Context, conv Conv, deleted bool, done func
 	r, busy := s.runners[conv]
 	if !busy && !s.closed {
 		r = s.runnerFor(conv)
-		r.suspect.CompareAndSwap(false, deleted)
+		r.notify(cause)
 		s.runners[conv] = r
 		s.workers.Go(func() { r.serve(ctx, opened) })
 		return
 	}
 	opened()
 	if busy {
-		r.suspect.CompareAndSwap(false, deleted)
+		r.notify(cause)
 		r.wake()
 	}
 }
@@ -272,7 +274,7 @@ func (s *session) runnerFor(conv Conv) *runner {
 		s.idle = slices.Delete(s.idle, i, i+1)
 		return r
 	}
-	r := &runner{session: s, convName: conv, signal: make(chan struct{}, 1)}
+	r := &runner{session: s, convName: conv, signal: make(chan struct{}, 1), arrived: make(chan Entry, mostArrived)}
 	r.reset()
 	return r
 }

@@ -48,6 +48,14 @@ func (c *Conversation) record(entry bus.Entry) error {
 	return nil
 }
 
+// Offer takes in an entry that came by another way, such as an inbox, if it is
+// the next one after some that were read. That spares reading it again.
+func (c *Conversation) Offer(entry bus.Entry) {
+	if known := c.log.Len(); known > 0 && entry.N == known+1 && entry.Conv == c.name {
+		_ = c.record(entry) // one of another epoch is left out
+	}
+}
+
 // Read takes in the messages that were stored since the last.
 func (c *Conversation) Read(ctx context.Context) error {
 	return c.retry.Do(ctx, func(func()) error {
