@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/internal/testing/corpus"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -24,6 +26,28 @@ func repeat(format string, n int) string {
 		fmt.Fprintf(&text, format, i)
 	}
 	return text.String()
+}
+
+func BenchmarkCorpus(b *testing.B) {
+	var text strings.Builder
+	text.WriteString(corpus.Preamble)
+	for m := range corpus.Messages(corpus.ASCII) {
+		if text.WriteString(m.String() + "\n"); text.Len() > 2e6 {
+			break
+		}
+	}
+	for name, opts := range map[string]validate.Options{"known": {Known: corpus.Known()}, "rules": {Vocabulary: vocabulary(b, corpus.Vocabulary)}} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				for _, err := range validate.New(opts).Scan(codec.NewReader(strings.NewReader(text.String())).Terms(), time.Time{}) {
+					if err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
+	}
 }
 
 // The time per item should stay about the same as each shape grows tenfold.

@@ -28,7 +28,7 @@ type told struct {
 type factStore struct {
 	declared       map[digest]*told
 	newer, older   map[digest]*told // of the other forms
-	denials        bool             // an equation was denied
+	denied         map[digest]bool  // the forms of which a value was denied
 	openConditions int              // the open dos with an :if
 }
 
@@ -65,7 +65,7 @@ func (l *Log) learn(r *review, n serial) {
 		last, value := l.facts.get(s.form), s.value
 		switch s.kind {
 		case deniesValue:
-			if l.facts.denials = true; !l.hasValue(last, value) {
+			if l.facts.denied[s.form] = true; !l.hasValue(last, value) {
 				continue
 			}
 			value = nil

@@ -65,6 +65,7 @@ func New(opts Options) *Log {
 		words:      newWordTable(opts),
 		repeats:    map[repeat]serial{},
 		vocabulary: opts.Vocabulary,
+		facts:      factStore{denied: map[digest]bool{}},
 		freshFor:   opts.FreshFor,
 	}
 	if l.vocabulary != nil {

@@ -181,10 +181,14 @@ func (s statement) affirm(f *ast.Form) {
 	word := s.log.fact(f)
 	switch {
 	case value != nil:
-		if s.mark(subject, value); word == nil && f.Head != "=" {
-			s.mark(f, trueTerm)
+		if !s.mark(subject, value) {
+			return
 		}
-		if s.log.facts.denials {
+		form := s.said[len(s.said)-1].form
+		if word == nil && f.Head != "=" {
+			s.give(f, trueTerm)
+		}
+		if s.log.facts.denied[form] {
 			s.kind = liftsDenial
 			s.markEquation(f, subject, value, nil)
 		}
@@ -250,14 +254,19 @@ func (s statement) plain(t ast.Term) ast.Term {
 	return t
 }
 
-// mark gives f a value, if the sender may speak of it.
-func (s statement) mark(f *ast.Form, value ast.Term) {
-	if s.maySpeakOf(f) {
+// mark gives f a value, if the sender may speak of it, and reports whether it may.
+func (s statement) mark(f *ast.Form, value ast.Term) bool {
+	may := s.maySpeakOf(f)
+	if may {
 		s.give(f, value)
 	}
+	return may
 }
 
 func (s statement) give(f *ast.Form, value ast.Term) {
+	if s.said == nil {
+		s.said = make([]saying, 0, 2) // most tells say a form and its value
+	}
 	s.said = append(s.said, saying{
 		form: digestOf(s.log.vocabulary.FactKey(f)), value: value, kind: s.kind, declared: s.log.fact(f) != nil, doubtful: s.doubtful,
 	})

@@ -29,6 +29,7 @@ type writer struct {
 	random *rand.Rand
 	sent   map[ast.Name]int
 	now    time.Time
+	slot   time.Time
 	script Script
 }
 
@@ -37,6 +38,7 @@ func Messages(script Script) iter.Seq[*ast.Message] {
 	return func(yield func(*ast.Message) bool) {
 		w := &writer{random: rand.New(rand.NewPCG(3, 14)), sent: map[ast.Name]int{}, script: script,
 			now: time.Date(2027, time.January, 5, 9, 0, 0, 0, time.FixedZone("", 9*3600))}
+		w.slot = w.now.Add(24 * time.Hour)
 		agents := []ast.Name{"hub", "ops", "planner", "db-2", "web", "eu-west", "a", "b"}
 		exchanges := []func(a, b ast.Name) []*ast.Message{w.question, w.question, w.job, w.negotiation, w.report}
 		for {
@@ -80,7 +82,8 @@ func (w *writer) job(a, b ast.Name) []*ast.Message {
 }
 
 func (w *writer) negotiation(a, b ast.Name) []*ast.Message {
-	at := w.now.Add(24 * time.Hour).Truncate(time.Hour)
+	w.slot = w.slot.Add(time.Hour) // no proposal is made twice
+	at := w.slot
 	meeting := ast.NewForm("meeting").With("with", ast.NewList(&ast.Agent{Name: a}, &ast.Agent{Name: b})).
 		With("at", ast.Time(at)).With("dur", ast.Span(30*time.Minute))
 	prop := ast.NewMessage(ast.Prop, w.id(a), a, b, meeting)

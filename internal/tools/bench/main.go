@@ -1,6 +1,6 @@
 // Command bench measures the targets of docs/performance.md side by side, in
 // one run and on one core. Run it from the module's root, as "make bench" does.
-// Its arguments choose among the parts: memory, startup, speed and scaling.
+// Its arguments choose among the parts: memory, startup, speed, scaling and meaning.
 package main
 
 import (
@@ -44,7 +44,7 @@ func run(chosen []string) error {
 	for _, part := range []struct {
 		name    string
 		measure func() error
-	}{{"memory", b.memory}, {"startup", b.startup}, {"speed", b.speed}, {"scaling", b.scaling}} {
+	}{{"memory", b.memory}, {"startup", b.startup}, {"speed", b.speed}, {"scaling", b.scaling}, {"meaning", b.meaning}} {
 		if len(chosen) > 0 && !slices.Contains(chosen, part.name) {
 			continue
 		}
@@ -83,17 +83,17 @@ func (b *bench) command(program string, args ...string) *exec.Cmd {
 	return command
 }
 
-// fastest runs the jobs in turn, round after round, and returns each one's best time.
+// fastest runs the jobs in turn, round after round, and returns each one's best processor time.
 func fastest(rounds int, jobs ...func() error) ([]time.Duration, error) {
 	best := make([]time.Duration, len(jobs))
 	for round := range rounds {
 		for i, job := range jobs {
 			runtime.GC()
-			start := time.Now()
+			start := processorTime()
 			if err := job(); err != nil {
 				return nil, err
 			}
-			if took := time.Since(start); round == 0 || took < best[i] {
+			if took := processorTime() - start; round == 0 || took < best[i] {
 				best[i] = took
 			}
 		}

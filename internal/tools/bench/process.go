@@ -14,14 +14,15 @@ import (
 const megabyte = 1e6
 
 // writeLog writes the corpus as canonical text, until it has at least size bytes.
-func writeLog(path string, size int) error {
+func writeLog(path, preamble string, size int) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(file)
+	_, _ = out.WriteString(preamble) // Flush reports a failure
 	for m := range corpus.Messages(corpus.ASCII) {
-		n, _ := fmt.Fprintln(out, codec.Sprint(m.Form())) // Flush reports a failure
+		n, _ := fmt.Fprintln(out, codec.Sprint(m.Form()))
 		if size -= n; size <= 0 || n == 0 {
 			break
 		}
@@ -32,8 +33,8 @@ func writeLog(path string, size int) error {
 func knownFlag() string { return "--known=" + strings.Join(corpus.Known(), ",") }
 
 func (b *bench) memory() error {
-	large, medium := b.path("100MB.aicl"), b.path("10MB.aicl")
-	if err := errors.Join(writeLog(large, 100*megabyte), writeLog(medium, 10*megabyte)); err != nil {
+	large, medium, words := b.path("100MB.aicl"), b.path("10MB.aicl"), b.path("words.aicl")
+	if err := errors.Join(writeLog(large, "", 100*megabyte), writeLog(medium, corpus.Preamble, 10*megabyte), os.WriteFile(words, []byte(corpus.Vocabulary), 0o600)); err != nil {
 		return err
 	}
 	for _, call := range []string{"fmt", "dense", "hash", "json --lines", "cbor"} {
@@ -41,7 +42,8 @@ func (b *bench) memory() error {
 			return err
 		}
 	}
-	return b.peak("check on 10 MB", 100, "check", knownFlag(), medium)
+	return errors.Join(b.peak("check on 10 MB", 100, "check", knownFlag(), medium),
+		b.peak("check on 10 MB, with types and rules", 130, "check", "--vocab", words, medium))
 }
 
 func (b *bench) peak(what string, limit float64, args ...string) error {
@@ -59,7 +61,7 @@ func (b *bench) peak(what string, limit float64, args ...string) error {
 
 func (b *bench) startup() error {
 	log := b.path("one.aicl")
-	if err := writeLog(log, 1); err != nil {
+	if err := writeLog(log, "", 1); err != nil {
 		return err
 	}
 	times, err := fastest(200, func() error { return b.command("idle").Run() }, func() error { return b.command("aicl", "fmt", log).Run() })

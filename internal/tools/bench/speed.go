@@ -11,6 +11,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/internal/testing/corpus"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 const corpusMessages = 20_000
@@ -44,9 +45,9 @@ func reading(data []byte, encoding codec.Encoding) func() error {
 	return func() error { return readEach(data, encoding, func(ast.Term) error { return nil }) }
 }
 
-func checking(data []byte) func() error {
+func checking(data []byte, opts validate.Options) func() error {
 	return func() error {
-		log := validate.New(validate.Options{Known: corpus.Known()})
+		log := validate.New(opts)
 		return readEach(data, codec.EncodingText, func(term ast.Term) error {
 			if findings := log.AddTerm(term); len(findings) > 0 {
 				return findings
@@ -72,6 +73,10 @@ func (b *bench) speed() error {
 	text := encode(corpus.ASCII, corpusMessages, codec.AppendText, "\n")
 	cjk := encode(corpus.CJK, corpusMessages, codec.AppendText, "\n")
 	lines := encode(corpus.ASCII, corpusMessages, codec.AppendJSON, "\n")
+	words, err := vocab.Parse(corpus.Vocabulary)
+	if err != nil {
+		return err
+	}
 	rows := []struct {
 		what   string
 		target float64
@@ -81,7 +86,8 @@ func (b *bench) speed() error {
 		{"reading dense text", 1. / 2, reading(encode(corpus.ASCII, corpusMessages, codec.AppendDense, "\n"), codec.EncodingText)},
 		{"reading JSON", 1. / 3, reading(lines, codec.EncodingJSON)},
 		{"reading CBOR", 1. / 3, reading(encode(corpus.ASCII, corpusMessages, codec.AppendCBOR, ""), codec.EncodingCBOR)},
-		{"reading and checking", 1. / 3, checking(text)},
+		{"reading and checking", 0.45, checking(text, validate.Options{Known: corpus.Known()})},
+		{"reading and checking, with types and rules", 0.35, checking(append([]byte(corpus.Preamble), text...), validate.Options{Vocabulary: words})},
 	}
 	jobs := []func() error{baseline(lines), reading(cjk, codec.EncodingText)}
 	for _, row := range rows {
