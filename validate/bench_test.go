@@ -2,10 +2,12 @@ package validate_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/internal/testing/corpus"
 	"github.com/aicl-go/aicl/validate"
@@ -47,6 +49,28 @@ func BenchmarkCorpus(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// BenchmarkReplayCalls is a start-up on stored calls, less the reading of their text.
+func BenchmarkReplayCalls(b *testing.B) {
+	const calls = 100_000
+	opts := validate.Options{Vocabulary: vocabulary(b, `(action fs:write :keys any) (fact fs:written :args [(path text)] :from [(fs:write :path $path)])
+		(rule once :on (fs:write :path $p) :once [$p]) (rule quota :on (fs:write) :must (< (count (calc:earlier (fs:write) 1)) 1e9))`)}
+	text := repeat(`(do #a.%d @a>@b (fs:write :path "/notes/%[1]d.txt" :content "a line of text") :at 2027-01-05T09:00Z)
+		(ok #k.%[1]d @b>@a ^a.%[1]d :at 2027-01-05T09:00Z) (done #b.%[1]d @b>@a ^a.%[1]d {content "wrote /notes/%[1]d.txt"} :at 2027-01-05T09:00Z)`+"\n", calls)
+	for b.Loop() {
+		var spent time.Duration
+		before, log := heapSize(), validate.New(opts)
+		for term := range codec.NewReader(strings.NewReader(text)).Terms() {
+			m, _ := ast.AsMessage(term)
+			start := time.Now()
+			log.Replay(m)
+			spent += time.Since(start)
+		}
+		b.ReportMetric(float64(heapSize()-before)/calls, "B-kept/call")
+		b.ReportMetric(float64(spent.Nanoseconds())/calls, "ns/call")
+		runtime.KeepAlive(log)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 func ExampleCheck() {
@@ -50,4 +51,27 @@ func ExampleLog_Open() {
 	// Output:
 	// a waits for [b] on a.1 which is accepted
 	// b waits for [c] on b.2 which is unanswered
+}
+
+func ExampleLog_Judge() {
+	words, _ := vocab.Parse(`
+		(fact bank:balance :args [(account text)] :ret (qty EUR) :source @ledger)
+		(action bank:withdraw :args [(account text) (amount (qty EUR))])
+		(rule covered :on (bank:withdraw $account $amount) :must (<= $amount (bank:balance $account)))`)
+	log := validate.New(validate.Options{Vocabulary: words})
+	do, _ := codec.ParseMessage("(do #a.1 @a>@b (bank:withdraw k7 240EUR))")
+	log.Add(do)
+
+	judgement, _ := log.Judge(1, "b", time.Time{})
+	for _, fact := range judgement.Missing() {
+		fmt.Println("ask", fact.Word.Sources, fact.Question())
+	}
+
+	answer, _ := codec.ParseMessage("(tell #ledger.1 @ledger>@b (bank:balance k7 180EUR))")
+	log.Add(answer)
+	judgement, _ = log.Judge(1, "b", time.Time{})
+	fmt.Println(judgement.Allows(), judgement.Rulings[0].Reasons, judgement.Evidence()[0].ID)
+	// Output:
+	// ask [ledger] (bank:balance k7 $value)
+	// false [240EUR <= 180EUR is false] ledger.1
 }

@@ -127,15 +127,16 @@ func TestAForgedMessageChangesNothing(t *testing.T) {
 	equal(t, "open, ended, defined", []bool{len(log.Open()) == 1, log.Ended("", "a", "b"), slices.Contains(log.Known("a", "b"), "w")}, []bool{true, false, false})
 }
 
+func heapSize() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
 func TestTheLogKeepsNoSourceText(t *testing.T) {
 	const rounds, padding = 400, 1 << 14
-	heap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
-	log, before := validate.New(validate.Options{}), heap()
+	log, before := validate.New(validate.Options{}), heapSize()
 	for i := range rounds {
 		for _, format := range []string{
 			`(def #d.%d @d%[1]d>* w%[1]d :uri %q :args [p (q (qty kg))] :ret (list t) :conv c%[1]d)`,
@@ -146,7 +147,7 @@ func TestTheLogKeepsNoSourceText(t *testing.T) {
 			_ = log.Add(message(t, fmt.Sprintf(format, i, strings.Repeat("x", padding))))
 		}
 	}
-	if grown := heap() - before; grown > rounds*padding/2 {
+	if grown := heapSize() - before; grown > rounds*padding/2 {
 		t.Errorf("the log of %d messages holds %d bytes", log.Len(), grown)
 	}
 	runtime.KeepAlive(log)

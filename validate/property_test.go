@@ -150,13 +150,16 @@ func TestRetractingTheLastMessageRestoresWhatWasOpen(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
+	var rules string
 	for _, e := range validate.Explanations() {
-		f.Add(e.Wrong)
+		if f.Add(e.Wrong); e.Code == validate.RuleBroken {
+			rules = e.Vocab + "(rule once :on (bank:withdraw $account) :once [$account] :approval @auditor)"
+		}
 	}
-	now := instant(f, "2027-01-05T10:00Z")
+	now, words := instant(f, "2027-01-05T10:00Z"), vocabulary(f, rules)
 	f.Fuzz(func(t *testing.T, text string) {
 		terms, _ := codec.Parse(text, codec.From(codec.EncodingText))
-		for _, finding := range check(terms, validate.Options{}, now) {
+		for _, finding := range append(check(terms, validate.Options{}, now), check(terms, validate.Options{Vocabulary: words}, now)...) {
 			if finding.Level == "" || finding.Help == "" || !finding.Place.Pos.IsValid() {
 				t.Errorf("an unfinished finding: %+v", finding)
 			}

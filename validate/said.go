@@ -192,7 +192,7 @@ func (s statement) affirm(f *ast.Form) {
 			s.kind = liftsDenial
 			s.markEquation(f, subject, value, nil)
 		}
-	case word != nil && subject != nil:
+	case subject != nil && s.log.fact(subject) != nil:
 		s.mark(subject, nil)
 	case word != nil && word.Ret != nil && !word.Ret.Admits(trueTerm):
 	case vocab.IsComparison(f.Head) || asSubject(f) != nil:

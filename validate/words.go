@@ -206,12 +206,13 @@ func (r *review) checkTyped(check func(vocab.Checker) diag.List) {
 
 // adopt makes the faults that package vocab found the message's own.
 func (r *review) adopt(faults diag.List, areErrors bool) {
+	const mostFindings = 100 // an answer may have many rows that are wrong alike
 	level := diag.Warning
 	if areErrors {
 		level = diag.Error
 	}
 	for _, fault := range faults {
-		if !r.firstTime(fault.Code, fault.Text) {
+		if (len(r.findings) >= mostFindings && (r.faulty || !areErrors)) || !r.firstTime(fault.Code, fault.Text) {
 			continue
 		}
 		k := r.reportAs(level, fault.Code, fault.Place.Pos, "%s", fault.Text)
