@@ -74,14 +74,34 @@ func Dial(ctx context.Context, address string, opts ClientOptions) (*Client, err
 		return nil, errors.New("a relay's address looks like http://127.0.0.1:8700")
 	}
 	transport := &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: headerTimeout}).DialContext,
-		TLSHandshakeTimeout:   headerTimeout,
-		ResponseHeaderTimeout: answerTimeout,
-		IdleConnTimeout:       idleTimeout / 2,
-		MaxIdleConnsPerHost:   64,
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         dial,
+		TLSHandshakeTimeout: headerTimeout,
+		IdleConnTimeout:     idleTimeout / 2,
+		MaxIdleConnsPerHost: 64,
 	}
 	return connect(ctx, strings.TrimRight(u.String(), "/"), "the relay at "+u.Redacted(), transport, dialPatience, opts)
+}
+
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: headerTimeout}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return timedConn{conn}, nil
+}
+
+// A timedConn fails once nothing has moved for answerTimeout, at any point of a request.
+type timedConn struct{ net.Conn }
+
+func (c timedConn) Read(p []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(answerTimeout)) // a closed connection fails next
+	return c.Conn.Read(p)
+}
+
+func (c timedConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(answerTimeout))
+	return c.Conn.Write(p)
 }
 
 // connect returns a client once the other end has answered, for which it waits as long as patience.

@@ -66,6 +66,25 @@ func TestALongMessageIsWrittenInPiecesThatJoinUp(t *testing.T) {
 	}
 }
 
+func TestAMessageThatCannotBeReadEndsAClientsLoopWithTheCause(t *testing.T) {
+	store := bus.NewMemoryStore()
+	mark, err := store.Append(t.Context(), "c", bus.Mark{}, []byte(do))
+	bustest.Check(t, err)
+	_, err = store.Append(t.Context(), "c", mark, []byte("(tell #a.2 @a>@b (x"))
+	bustest.Check(t, err)
+	client := relayed(t, store)
+	var got []string
+	for entry, err := range client.Follow(t.Context(), "c", 0) {
+		got = append(got, fmt.Sprint(entry.N, err))
+	}
+	for event, err := range client.Inbox(t.Context(), "b", 0) {
+		got = append(got, fmt.Sprint(event.N, err))
+	}
+	if len(got) != 4 || got[0] != "1 <nil>" || got[2] != got[0] || !strings.Contains(got[1], "damaged") || got[3] != got[1] {
+		t.Errorf("got %q", got)
+	}
+}
+
 func folderRelay(b *testing.B) (address string) {
 	store, err := natsstore.Open(b.Context(), b.TempDir(), natsstore.FolderOptions{SyncInterval: time.Minute})
 	bustest.Check(b, err)

@@ -71,14 +71,19 @@ func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
 	if p.limit > 0 {
 		end.Conversation = (*convBody)(&info)
 	}
+	read := 0
 	for entry, err := range s.bus.Read(r.Context(), info.Conv, int(p.after)) {
+		if err != nil && page.count > 0 && p.limit > 0 {
+			end.Next = read // the next request is told the error; a broken answer would only be asked for again
+			break
+		}
 		if err != nil {
 			return err
 		}
 		if entry.N > info.Len || entry.Epoch != info.Epoch {
 			break // for the next request
 		}
-		if !p.wants(entry.Message) {
+		if read = entry.N; !p.wants(entry.Message) {
 			continue
 		}
 		if err := page.add(messageBody{N: entry.N}, entry.Text); err != nil {
@@ -206,7 +211,7 @@ func (s *server) getInbox(w http.ResponseWriter, r *http.Request) error {
 			err = page.fill(r.Context(), s.bus)
 		}
 	}
-	if err != nil {
+	if err != nil && page.count == 0 { // else the next request is told
 		return err
 	}
 	return page.finish(page.end)

@@ -49,9 +49,8 @@ func DialSocket(ctx context.Context, path, where string) (*Client, error) {
 	path = shortPath(path)
 	transport := &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", path)
+			return dial(ctx, "unix", path)
 		},
-		ResponseHeaderTimeout: answerTimeout,
 	}
 	return connect(ctx, "http://localhost", where, transport, 0, ClientOptions{Patience: socketPatience})
 }
