@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/program"
 	"github.com/aicl-go/aicl/diag"
 )
@@ -45,18 +45,17 @@ func agentCommand() *cli.Command {
 func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 	s = &coop.Specialist{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Idempotent: c.Bool("idempotent"), Parallel: c.Int("parallel")}
 	for _, skill := range commaList(c, "skill") {
-		if _, err := codec.Text(ast.Sym(skill)); err != nil {
+		if !codec.ValidSymbol(skill) {
 			return nil, usagef("--skill is a bare word such as image-gen, not %q", skill)
 		}
 		s.Skills = append(s.Skills, coop.Skill(skill))
 	}
-	_, unwritable := codec.Text(&ast.Agent{Name: s.Name})
 	switch s.Timeout = durationOption(c, "timeout"); {
 	case !c.IsSet("relay") && !c.IsSet("nats"):
 		return nil, usagef("say where the hub is, with --relay URL or --nats URL")
 	case s.Name == "":
 		return nil, usagef("name the agent, with --name NAME")
-	case unwritable != nil || s.Name == ast.Everyone || len(s.Name) > coop.MaxNameBytes:
+	case !codec.ValidName(s.Name) || len(s.Name) > coop.MaxNameBytes:
 		return nil, usagef("--name is a bare word of at most %d bytes, not %q", coop.MaxNameBytes, s.Name)
 	case s.Name == coop.DefaultHub || s.Name == coop.DefaultRequester:
 		return nil, usagef("the name %s is taken: goals go from @%s to @%s", s.Name, coop.DefaultRequester, coop.DefaultHub)
@@ -69,15 +68,12 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 	case c.NArg() == 0:
 		return nil, usagef("name the program after --, as in: -- python3 count.py")
 	}
-	dir, err := os.Getwd()
-	if err != nil {
+	p := program.Program{Args: c.Args().Slice(), Logger: warningLog(c)}
+	if err := p.Check(); err != nil {
 		return nil, err
 	}
-	if _, err := program.Find(c.Args().First(), dir); err != nil {
-		return nil, err
-	}
+	s.Work = p.Work
 	s.Options, err = agentOptions(c)
-	s.Work = program.Program{Args: c.Args().Slice(), Dir: dir, Logger: s.Options.Logger}.Work
 	return s, err
 }
 
@@ -88,7 +84,7 @@ func runAgent(c *cli.Context) error {
 	}
 	ctx, stop := untilInterrupted(c)
 	defer stop()
-	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: s.Options.Known, Vocabulary: s.Options.Vocabulary, Keys: s.Options.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{checks: coop.BusOptions{Known: s.Options.Known, Vocabulary: s.Options.Vocabulary, Keys: s.Options.Keys}})
 	if err != nil {
 		return err
 	}
@@ -110,19 +106,26 @@ func runAgent(c *cli.Context) error {
 	}
 	standby := time.AfterFunc(standbyNotice, func() { sayf(c, "another process holds @%s; standing by", s.Name) })
 	defer standby.Stop()
-	return s.Run(ctx, readyBus{bus, sync.OnceFunc(func() {
+	return s.Run(ctx, readyBus{bus.(wholeBus), sync.OnceFunc(func() {
 		standby.Stop()
 		sayf(c, "@%s is ready for %s", s.Name, strings.Join(commaList(c, "skill"), ", "))
 	})})
 }
 
+// A wholeBus is what openBus returns: a bus with its optional methods.
+type wholeBus interface {
+	bus.Bus
+	bus.ConditionalSender
+	bus.HoldReporter
+}
+
 // A readyBus calls ready when an agent opens its inbox, which it does once it holds its name and is announced.
 type readyBus struct {
-	coop.Bus
+	wholeBus
 	ready func()
 }
 
 func (b readyBus) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[coop.Event, error] {
 	b.ready()
-	return b.Bus.Inbox(ctx, name, after)
+	return b.wholeBus.Inbox(ctx, name, after)
 }

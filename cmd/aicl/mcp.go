@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ func mcpCommand() *cli.Command {
 }
 
 func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err error) {
-	opts = mcpserver.Options{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Private: !c.IsSet("relay"), Version: buildVersion()}
+	opts = mcpserver.Options{Name: ast.Name(strings.TrimPrefix(c.String("name"), "@")), Version: buildVersion()}
 	nameErr := checkAgentName(opts.Name, c.String("name"))
 	switch {
 	case c.NArg() > 0:
@@ -72,24 +73,21 @@ func mcpOptions(c *cli.Context, meter *llm.Meter) (opts mcpserver.Options, err e
 		return opts, err
 	}
 	opts.Key, opts.Check = agent.Key, validate.Options{Known: agent.Known, Vocabulary: agent.Vocabulary, Keys: agent.Keys}
-	if !opts.Private {
+	if c.IsSet("relay") {
 		return opts, nil
 	}
 	agent.Key = sign.PrivateKey{}
-	if opts.Hub = (&coop.Hub{Planner: coop.Recipes{}, Options: agent}); c.IsSet("team") {
-		if opts.Hub, err = loadHub(c, c.String("team"), agent, meter); err != nil {
+	if opts.Team = (&team.Team{Hub: &coop.Hub{Planner: coop.Recipes{}, Options: agent}}); c.IsSet("team") {
+		if opts.Team, err = loadTeam(c, c.String("team"), agent, meter); err != nil {
 			return opts, err
 		}
 	}
-	opts.Check.Vocabulary = opts.Hub.Options.Vocabulary
-	if opts.Check.Known = opts.Hub.Options.Known; len(opts.Hub.Options.Keys) > 0 {
-		opts.Check.Keys = opts.Hub.Options.Keys
-		err = enrol(opts.Check.Keys, opts.Name, opts.Key, "give its key with --key")
+	if slices.Contains(opts.Team.Names(), opts.Name) {
+		return opts, usagef("--name: the team has an agent %s already", opts.Name)
 	}
-	for _, s := range append([]*coop.Specialist{{Name: coop.DefaultHub}}, opts.Hub.Specialists...) {
-		if s.Name == opts.Name {
-			return opts, usagef("--name: the team has an agent %s already", opts.Name)
-		}
+	own := opts.Team.BusOptions()
+	if opts.Check.Known, opts.Check.Vocabulary, opts.Check.Keys = own.Known, own.Vocabulary, own.Keys; own.Keys != nil {
+		err = trustKeyFlag(opts.Team, opts.Name, opts.Key)
 	}
 	return opts, err
 }
@@ -104,7 +102,7 @@ func runMCP(c *cli.Context) error {
 	defer outliveClosedPipe()()
 	ctx, stop := untilInterrupted(c)
 	defer stop()
-	if !opts.Private {
+	if opts.Team == nil {
 		bus, closeBus, err := openBus(c, busRequest{})
 		if err != nil {
 			return err
@@ -114,8 +112,8 @@ func runMCP(c *cli.Context) error {
 		return serveMCP(ctx, c, opts)
 	}
 	defer reportUsage(c, meter)
-	opts.Bus = coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{Known: opts.Check.Known, Vocabulary: opts.Check.Vocabulary, Keys: opts.Check.Keys})
-	serving, stopTeam := team.Start(ctx, opts.Bus, opts.Hub)
+	opts.Bus = coop.NewBus(coop.NewMemoryStore(), opts.Team.BusOptions())
+	serving, stopTeam := opts.Team.Start(ctx, opts.Bus)
 	return errors.Join(serveMCP(serving, c, opts), stopTeam())
 }
 

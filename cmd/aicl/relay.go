@@ -39,26 +39,26 @@ func relayCommand() *cli.Command {
 	}
 }
 
-func relayOptions(c *cli.Context) (opts relay.Options, door coop.BusOptions, err error) {
+func relayOptions(c *cli.Context) (opts relay.Options, checks coop.BusOptions, err error) {
 	port := c.Int("port")
 	opts = relay.Options{Hosts: append(commaList(c, "allow-host"), c.String("host")), MaxConnections: c.Int("max-connections"), Logger: warningLog(c)}
 	switch {
 	case c.NArg() > 0:
-		return opts, door, usagef("relay takes flags only, not %q", c.Args().First())
+		return opts, checks, usagef("relay takes flags only, not %q", c.Args().First())
 	case port < 0 || port > math.MaxUint16:
-		return opts, door, usagef("--port is from 0 to %d, not %d", math.MaxUint16, port)
+		return opts, checks, usagef("--port is from 0 to %d, not %d", math.MaxUint16, port)
 	case opts.MaxConnections < 1:
-		return opts, door, usagef("--max-connections is 1 at least, not %d", opts.MaxConnections)
+		return opts, checks, usagef("--max-connections is 1 at least, not %d", opts.MaxConnections)
 	}
 	if opts.Token, err = relayToken(c); err != nil {
-		return opts, door, err
+		return opts, checks, err
 	}
 	if name, err := os.Hostname(); err == nil && opts.Token != "" {
 		opts.Hosts = append(opts.Hosts, name)
 	}
 	opts.Check, err = validateOptions(c)
-	door = coop.BusOptions{Known: opts.Check.Known, Vocabulary: opts.Check.Vocabulary, Keys: opts.Check.Keys, Skew: durationOption(c, "skew")}
-	return opts, door, err
+	checks = coop.BusOptions{Known: opts.Check.Known, Vocabulary: opts.Check.Vocabulary, Keys: opts.Check.Keys, Skew: durationOption(c, "skew")}
+	return opts, checks, err
 }
 
 // listen opens the relay's port, unless opts may not serve there.
@@ -82,22 +82,20 @@ func listen(c *cli.Context, opts relay.Options) (*net.TCPListener, error) {
 }
 
 func runRelay(c *cli.Context) error {
-	opts, door, err := relayOptions(c)
+	opts, checks, err := relayOptions(c)
 	if err = cmp.Or(err, checkStoreFlags(c)); err != nil {
 		return err
 	}
-	var hub *coop.Hub
+	var t *team.Team
 	if c.IsSet("team") {
 		meter := new(llm.Meter)
 		defer reportUsage(c, meter)
-		if hub, err = loadHub(c, c.String("team"), coop.AgentOptions{Known: door.Known, Vocabulary: door.Vocabulary, Keys: door.Keys, Logger: opts.Logger}, meter); err != nil {
+		if t, err = loadTeam(c, c.String("team"), coop.AgentOptions{Known: checks.Known, Vocabulary: checks.Vocabulary, Keys: checks.Keys, Logger: opts.Logger}, meter); err != nil {
 			return err
 		}
-		door.Known, opts.Check.Known = hub.Options.Known, hub.Options.Known
-		door.Vocabulary, opts.Check.Vocabulary = hub.Options.Vocabulary, hub.Options.Vocabulary
-		if keys := hub.Options.Keys; len(keys) > 0 { // with an empty set, every message would get a warning
-			door.Keys, opts.Check.Keys = keys, keys
-		}
+		own := t.BusOptions()
+		checks.Known, checks.Keys, opts.Check.Known, opts.Check.Keys = own.Known, own.Keys, own.Known, own.Keys
+		checks.Vocabulary, opts.Check.Vocabulary = own.Vocabulary, own.Vocabulary
 	}
 	ctx, stop := untilInterrupted(c)
 	defer stop()
@@ -108,7 +106,7 @@ func runRelay(c *cli.Context) error {
 	}
 	defer func() { _ = listener.Close() }() // Serve has, if it got so far
 	url := "http://" + listener.Addr().String()
-	bus, closeBus, err := openBus(c, busRequest{door: door, relayURL: url})
+	bus, closeBus, err := openBus(c, busRequest{checks: checks, relayURL: url})
 	if err != nil {
 		return err
 	}
@@ -116,9 +114,9 @@ func runRelay(c *cli.Context) error {
 	if _, err := fmt.Fprintf(c.App.Writer, "AICL relay listening on %s\n", url); err != nil {
 		return err
 	}
-	if hub == nil {
+	if t == nil {
 		return relay.Serve(ctx, listener, bus, opts)
 	}
-	serving, stopTeam := team.Start(ctx, bus, hub)
+	serving, stopTeam := t.Start(ctx, bus)
 	return errors.Join(relay.Serve(serving, listener, bus, opts), stopTeam())
 }

@@ -17,19 +17,14 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/aicl-go/aicl/cmd/aicl/internal/board"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/tasklist"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/diag"
 )
 
-const (
-	redrawEvery = 100 * time.Millisecond
-	// How long a run bears a store that fails: a cluster may be choosing a leader, a folder will hardly mend.
-	folderPatience = 5 * time.Second
-	sharedPatience = time.Minute
-)
+const redrawEvery = 100 * time.Millisecond
 
 func runCommand() *cli.Command {
 	return &cli.Command{
@@ -72,80 +67,61 @@ func checkRunCall(c *cli.Context) error {
 	return checkStoreFlags(c)
 }
 
-func errandOf(c *cli.Context, shared bool, meter *llm.Meter) (e team.Errand, err error) {
-	name := c.String("conv")
-	if !c.IsSet("conv") {
-		name = time.Now().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:4])
-	}
-	if e.Conv, err = convName(name); err != nil {
-		return e, err
-	}
-	opts, err := agentOptions(c)
-	if err != nil {
-		return e, err
-	}
-	if opts.Patience = folderPatience; shared {
-		opts.Patience = sharedPatience
-	}
-	if e.Hub, err = loadHub(c, c.Args().First(), opts, meter); err != nil {
-		return e, err
-	}
-	if shared { // its agents may be at work for other goals when this one ends
-		for _, s := range e.Hub.Specialists {
-			s.Grace = cmp.Or(s.Timeout, coop.DefaultTimeout)
-		}
-	}
-	opts.Keys = e.Hub.Options.Keys
-	e.Requester.Options, e.Goal, e.Retry = opts, coop.Goal{Text: c.String("goal")}, c.Bool("retry")
-	return e, enrol(opts.Keys, coop.DefaultRequester, opts.Key, "give its key with --key")
-}
-
 func runTeam(c *cli.Context) error {
 	if err := checkRunCall(c); err != nil {
 		return err
 	}
-	tasks, closeBoard := openBoard(c)
-	defer closeBoard()
-	shared := c.IsSet("nats") || c.IsSet("relay")
-	meter := new(llm.Meter)
-	errand, err := errandOf(c, shared, meter)
+	name := c.String("conv")
+	if !c.IsSet("conv") {
+		name = time.Now().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:4])
+	}
+	conv, err := convName(name)
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{door: coop.BusOptions{Known: errand.Hub.Options.Known, Vocabulary: errand.Hub.Options.Vocabulary, Keys: errand.Hub.Options.Keys}})
+	tasks, closeTaskList := openTaskList(c)
+	defer closeTaskList()
+	opts, err := agentOptions(c)
+	if err != nil {
+		return err
+	}
+	meter := new(llm.Meter)
+	t, err := loadTeam(c, c.Args().First(), opts, meter)
+	if err == nil {
+		err = trustKeyFlag(t, coop.DefaultRequester, opts.Key)
+	}
+	if err != nil {
+		return err
+	}
+	bus, closeBus, err := openBus(c, busRequest{checks: t.BusOptions()})
 	if err != nil {
 		return err
 	}
 	defer closeBus()
-	if !shared {
-		bus, errand.Alone = team.Confine(bus, errand.Conv), true
-	}
 
 	// The work goes on when the transcript's reader has gone, as after "| head".
 	defer outliveClosedPipe()()
 	var printing error
-	errand.Opened = func(resumed bool) {
-		if resumed {
-			sayf(c, "conversation %s, resumed", diag.Printable(string(errand.Conv)))
-		} else {
-			sayf(c, "conversation %s", diag.Printable(string(errand.Conv)))
-		}
-	}
-	errand.Awaiting = func() { sayf(c, "finishing another goal that is open in this conversation; Ctrl-C leaves it") }
-	errand.Watch = func(entry coop.Entry, status coop.Status) {
-		if printing == nil {
-			_, printing = io.WriteString(c.App.Writer, entry.Text+"\n")
-		}
-		tasks.Show(status.Tasks)
-	}
 	ctx, stop := untilInterrupted(c)
 	defer stop()
-	status, err := errand.Run(ctx, bus)
+	status, err := t.Run(ctx, bus, conv, coop.Goal{Text: c.String("goal")}, team.RunOptions{
+		Key: opts.Key, Retry: c.Bool("retry"), Shared: c.IsSet("nats") || c.IsSet("relay"),
+		OnOpen: func(resumed bool) {
+			sayf(c, "conversation %s%s", diag.Printable(name), map[bool]string{true: ", resumed"}[resumed])
+		},
+		OnWait: func() { sayf(c, "finishing another goal that is open in this conversation; Ctrl-C leaves it") },
+		OnMessage: func(entry coop.Entry, status coop.Status) {
+			if printing == nil {
+				_, printing = io.WriteString(c.App.Writer, entry.Text+"\n")
+			}
+			tasks.Show(status.Tasks)
+		},
+	})
 	stop()
-	closeBoard()
+	closeTaskList()
 	reportUsage(c, meter)
 	if err == nil {
-		err = conclude(c, bus, errand.Conv, status)
+		err = conclude(c, bus, conv, status)
 	}
 	if err == nil && printing != nil {
 		return fmt.Errorf("cannot print the conversation: %w", printing)
@@ -153,13 +129,13 @@ func runTeam(c *cli.Context) error {
 	return err
 }
 
-// openBoard shows tasks on standard error, and keeps the command's other output clear of them.
-func openBoard(c *cli.Context) (tasks *board.Board, closeBoard func()) {
+// openTaskList shows tasks on standard error, and keeps the command's other output clear of them.
+func openTaskList(c *cli.Context) (tasks *tasklist.List, closeTaskList func()) {
 	terminal, ok := c.App.ErrWriter.(*os.File)
 	if !ok || !isTerminal(terminal) || os.Getenv("TERM") == "dumb" {
-		return board.Plain(c.App.ErrWriter), func() {}
+		return tasklist.Plain(c.App.ErrWriter), func() {}
 	}
-	tasks = board.Live(terminal, func() (columns, rows int) {
+	tasks = tasklist.Live(terminal, func() (columns, rows int) {
 		columns, rows, _ = term.GetSize(int(terminal.Fd())) // 0 if it is not known
 		return cmp.Or(max(columns, 0), 80), cmp.Or(max(rows, 0), 24)
 	})
@@ -173,15 +149,9 @@ func openBoard(c *cli.Context) (tasks *board.Board, closeBoard func()) {
 	return tasks, func() { stop(); tasks.Close() }
 }
 
-// conclude saves the artifacts, of a failed goal those that were finished, and says how the goal ended.
+// conclude saves the artifacts, and says how the goal ended.
 func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) error {
-	artifacts := status.Artifacts
-	for _, task := range status.Tasks {
-		if status.Failure != nil && task.Artifact != nil {
-			artifacts = append(artifacts, *task.Artifact)
-		}
-	}
-	saved, err := team.Save(c.Context, bus, c.String("out"), artifacts)
+	saved, err := team.Save(c.Context, bus, c.String("out"), status.Artifacts)
 	if status.Failure != nil {
 		lines := strings.Split(strings.ReplaceAll(status.Failure.Error(), "\r\n", "\n"), "\n")
 		for i := range lines {

@@ -118,7 +118,7 @@ func runSend(c *cli.Context) error {
 		return err
 	}
 	sender := client.Client{Name: senderOption(c)}
-	door, err := validateOptions(c)
+	checks, err := validateOptions(c)
 	if err == nil && c.IsSet("key") {
 		sender.Key, err = privateKey(c.String("key"))
 	}
@@ -129,7 +129,7 @@ func runSend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{use: addsToFolder, door: coop.BusOptions{Known: door.Known, Vocabulary: door.Vocabulary, Keys: door.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{use: addsToFolder, checks: coop.BusOptions{Known: checks.Known, Vocabulary: checks.Vocabulary, Keys: checks.Keys}})
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func tokenFlag() cli.Flag {
 
 // A busRequest says what a command wants of its bus.
 type busRequest struct {
-	door     coop.BusOptions // a relay has its own
+	checks   coop.BusOptions // a relay has its own
 	use      folderUse
 	relayURL string // where this process serves the folder, for another that finds it in use
 }
@@ -91,7 +91,7 @@ func openBus(c *cli.Context, request busRequest) (bus coop.Bus, closeBus func(),
 }
 
 func busOn(c *cli.Context, store *natsstore.Store, request busRequest) (bus coop.Bus, closeBus func()) {
-	return coop.NewBus(store, request.door), func() {
+	return coop.NewBus(store, request.checks), func() {
 		if err := store.Close(); err != nil {
 			warningLog(c).Warn("closing the store", "error", err)
 		}

@@ -39,7 +39,7 @@ func openFolder(c *cli.Context, request busRequest) (coop.Bus, func(), error) {
 		} else if err != nil || !info.IsDir() {
 			return nil, nil, fmt.Errorf("there is no folder %s; name the store with --dir, --nats or --relay", dir)
 		}
-		return coop.NewBus(coop.NewMemoryStore(), request.door), func() {}, nil // it holds nothing, and gains no files
+		return coop.NewBus(coop.NewMemoryStore(), request.checks), func() {}, nil // it holds nothing, and gains no files
 	}
 	keeper := func() *relay.Client {
 		if request.use != readsFolder {

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"maps"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,47 +14,22 @@ import (
 
 func teamCommands() []*cli.Command { return []*cli.Command{runCommand(), agentCommand()} }
 
-// loadHub reads a team file, shows its warnings, and returns its hub, whose Options hold the keys of both.
-func loadHub(c *cli.Context, path string, opts coop.AgentOptions, meter *llm.Meter) (*coop.Hub, error) {
-	t, err := team.Load(path, opts.Known...)
-	if err != nil {
-		return nil, err
+// loadTeam reads a team file, and shows its warnings.
+func loadTeam(c *cli.Context, path string, opts coop.AgentOptions, meter *llm.Meter) (*team.Team, error) {
+	t, err := team.Load(path, team.Options{Agent: opts, Meter: meter})
+	if err == nil {
+		printError(c.App.ErrWriter, rendererFor(c.App.ErrWriter), t.Warnings)
 	}
-	for _, warning := range t.Warnings {
-		_, _ = io.WriteString(c.App.ErrWriter, rendererFor(c.App.ErrWriter).Render(warning))
-	}
-	hub, err := t.Hub(opts, meter)
-	if err != nil {
-		return nil, err
-	}
-	keys := sign.Keys{}
-	maps.Copy(keys, hub.Options.Keys)
-	if err := enrol(keys, coop.DefaultHub, hub.Options.Key, "give it :key in (hub …)"); err != nil {
-		return nil, err
-	}
-	hub.Options.Keys = keys
-	for _, s := range hub.Specialists {
-		if err := enrol(keys, s.Name, s.Options.Key, "give it :key in its (agent …)"); err != nil {
-			return nil, err
-		}
-		s.Options.Keys = keys
-	}
-	return hub, nil
+	return t, err
 }
 
-// enrol adds the key of an agent of this process to keys, so that nobody else can speak in its name.
-func enrol(keys sign.Keys, name ast.Name, key sign.PrivateKey, mend string) error {
-	listed, ok := keys[name]
-	switch {
-	case key.IsZero() && ok:
-		return fmt.Errorf("the keys file lists @%s, so it must sign; %s", name, mend)
-	case key.IsZero():
-	case ok && listed != key.Public():
-		return fmt.Errorf("@%s signs with another key than the keys file lists for it", name)
-	default:
-		keys[name] = key.Public()
+// trustKeyFlag tells t the key of --key, with which name signs.
+func trustKeyFlag(t *team.Team, name ast.Name, key sign.PrivateKey) error {
+	err := t.Trust(name, key)
+	if err != nil && key.IsZero() {
+		return fmt.Errorf("%w; give its key with --key", err)
 	}
-	return nil
+	return err
 }
 
 // agentOptions returns what knownFlag, keysFlag and a --key flag ask of an agent.

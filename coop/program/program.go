@@ -1,5 +1,5 @@
 // Package program makes a specialist of any program: it is given a task as JSON
-// on its standard input, and prints its artifact as JSON.
+// on its standard input, and prints its artifact as JSON. docs/teams.md has both formats.
 package program
 
 import (
@@ -24,25 +24,35 @@ import (
 )
 
 const (
-	// MaxOutputBytes is the most that a program may write to each of its two outputs.
-	MaxOutputBytes = 32 << 20
-	// QuotedBytes is how much of the end of its standard error a failure quotes.
-	QuotedBytes = 2 << 10
+	// maxOutputBytes is the most that a program may write to each of its two outputs.
+	maxOutputBytes = 32 << 20
+	// quotedBytes is how much of the end of its standard error a failure quotes.
+	quotedBytes = 2 << 10
 )
 
 // A Program is an argument list, and the folder in which it runs.
 type Program struct {
 	Args []string
-	Dir  string // an absolute path
+	Dir  string // if empty, the current one
 
 	// Logger, unless it is nil, is told the end of the standard error of a
 	// program whose time ran out, which no message carries.
 	Logger *slog.Logger
 }
 
-// Find returns the path of the program that name means in dir: a file, if name
-// has a folder in it, and else one on the PATH.
-func Find(name, dir string) (string, error) {
+// Check returns an error unless the program is there. Args[0] names a file in
+// Dir if it has a folder in it, and else one on the PATH.
+func (p Program) Check() error {
+	_, err := p.find()
+	return err
+}
+
+func (p Program) find() (string, error) {
+	dir, err := filepath.Abs(p.Dir)
+	if err != nil || len(p.Args) == 0 {
+		return "", cmp.Or(err, errors.New("no program is named"))
+	}
+	name := p.Args[0]
 	shown, inDir := diag.Shorten(name), name
 	if !filepath.IsAbs(name) {
 		inDir = filepath.Join(dir, name)
@@ -99,25 +109,25 @@ func (p Program) Work(ctx context.Context, job *coop.Job) (coop.Artifact, error)
 }
 
 func (p Program) run(ctx context.Context, request []byte) (stdout, stderr []byte, err error) {
-	path, err := Find(p.Args[0], p.Dir)
+	path, err := p.find()
 	if err != nil {
 		return nil, nil, coop.Failf(ast.FailNotFound, "%v", err)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	out, errOut := &capture{keep: MaxOutputBytes, flooded: stop}, &capture{keep: maxSecretBytes + QuotedBytes, flooded: stop}
+	out, errOut := &capture{keep: maxOutputBytes, flooded: stop}, &capture{keep: maxSecretBytes + quotedBytes, flooded: stop}
 	cmd := exec.CommandContext(ctx, path, p.Args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Dir, bytes.NewReader(request), out, errOut
 	err = procgroup.Run(cmd)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	case max(out.total, errOut.total) > MaxOutputBytes:
-		err = p.failure(ast.FailLimit, errOut.tail(), "wrote more than %d MiB of output, which is the limit; a larger result goes in a file", MaxOutputBytes>>20)
+	case max(out.total, errOut.total) > maxOutputBytes:
+		err = p.failure(ast.FailLimit, errOut.tail(), "wrote more than %d MiB of output, which is the limit; a larger result goes in a file", maxOutputBytes>>20)
 	case errors.Is(err, procgroup.ErrTerminal):
 		err = p.failure(ast.FailInternal, errOut.tail(), "%v; a task has none, so pass that in a file or the environment", err)
 	case exited:
 		err = p.failure(ast.FailInternal, errOut.tail(), "ended with %v", exit)
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOEXEC): // though Find has seen the file
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOEXEC): // though find has seen the file
 		err = p.failure(ast.FailInternal, nil, "could not be run: %v; a script starts with #! and an interpreter that exists, on a line that ends in LF, not CRLF", err)
 	case err != nil:
 		err = p.failure(ast.FailInternal, errOut.tail(), "could not be run: %v", err)
@@ -155,7 +165,7 @@ type capture struct {
 }
 
 func (c *capture) Write(p []byte) (int, error) {
-	if c.total += len(p); c.total > MaxOutputBytes {
+	if c.total += len(p); c.total > maxOutputBytes {
 		c.flooded()
 		return 0, coop.ErrTooLarge
 	}

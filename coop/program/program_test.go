@@ -141,7 +141,7 @@ func TestAProgramThatGoesWrongFailsWithTheReason(t *testing.T) {
 		"#!/bin/sh\r\necho\r\n":                              "ends in LF, not CRLF",
 		"# no interpreter\n":                                 "a script starts with #!",
 	} {
-		if _, _, err := work(t, script, ""); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*QuotedBytes {
+		if _, _, err := work(t, script, ""); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*quotedBytes {
 			t.Errorf("%s: got %v, want %s", script, err, want)
 		}
 	}

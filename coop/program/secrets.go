@@ -9,4 +9,4 @@ const maxSecretBytes = 4 << 10 // how far before a quotation a secret that reach
 func masked(output []byte) []byte { return []byte(secret.MaskEnvironment(string(output))) }
 
 // maskedEnd returns as much of the end of stderr as a failure quotes.
-func maskedEnd(stderr []byte) []byte { return masked(stderr)[max(len(stderr)-QuotedBytes, 0):] }
+func maskedEnd(stderr []byte) []byte { return masked(stderr)[max(len(stderr)-quotedBytes, 0):] }

@@ -90,7 +90,7 @@ func (s *server) readBody(r *http.Request) (_ []byte, done func(), err error) {
 	return nil, nil, tooLarge("")
 }
 
-// tooLarge refuses a message that cannot reach the door; its id may be unknown.
+// tooLarge refuses a message that cannot reach the bus; its id may be unknown.
 func tooLarge(id ast.ID) error {
 	return &bus.Refusal{Findings: diag.List{{
 		Level: diag.Error, Code: bus.CodeTooLarge, ID: id,

@@ -32,7 +32,7 @@ const (
 // ErrTokenNeeded is the error of a relay that others could reach without a token.
 var ErrTokenNeeded = errors.New("a relay beyond loopback needs a token")
 
-// Options set up a relay. The door is the bus's own.
+// Options set up a relay. What it admits is set on the bus.
 type Options struct {
 	Token string   // if not empty, what every request must bear
 	Hosts []string // names in a Host header to expect, beside localhost and addresses

@@ -1,57 +1,84 @@
 package team
 
 import (
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codebook/tokenizer"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/coop/program"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 )
 
-// Hub returns the team's hub, with its agents as the specialists. Each gets
-// opts, with its own key and the team's Keys added. The meter, which may be nil,
-// counts their model calls. If a model cannot be opened, as for want of a key, the error is a [diag.List].
-func (t *Team) Hub(opts coop.AgentOptions, meter *llm.Meter) (*coop.Hub, error) {
-	keys := sign.Keys{}
-	maps.Copy(keys, t.Keys)
-	maps.Copy(keys, opts.Keys)
-	opts.Keys = keys
-	var calls *coop.CallBudget
-	if t.ModelCalls > 0 {
-		calls = coop.NewCallBudget(t.ModelCalls)
+func (f *file) build(options Options) (*Team, error) {
+	opts := options.Agent
+	// Specialists know their codebooks' concepts, so the hub and the bus must.
+	opts.Keys, opts.Known = sign.Keys{}, slices.Concat(opts.Known, f.concepts)
+	maps.Copy(opts.Keys, f.keys)
+	maps.Copy(opts.Keys, options.Agent.Keys)
+	shared := llm.Voice{Known: opts.Known, Vocabulary: opts.Vocabulary, Now: opts.Now, Logger: opts.Logger, Meter: options.Meter}
+	if f.limits.ModelCalls > 0 {
+		shared.Budget = coop.NewCallBudget(int(f.limits.ModelCalls))
 	}
-	var faults diag.List
-	// Specialists know their codebooks' concepts, so the hub and the door must.
-	opts.Known = slices.Concat(opts.Known, t.concepts())
-	open := func(m *Model) llm.Voice {
-		voice, err := m.voice(opts, calls, meter)
+	faults := f.warnings
+	open := func(m *modelKeys) llm.Voice {
+		voice, err := m.open(shared)
 		if err != nil {
-			faults = append(faults, diag.Diagnostic{Level: diag.Error, Code: CodeTeam, Text: err.Error(), Place: m.Place})
+			faults = append(faults, diag.Diagnostic{Level: diag.Error, Code: CodeTeam, Text: err.Error(), Place: m.place})
 		}
 		return voice
 	}
 
-	hub := &coop.Hub{Limits: t.Limits, Options: opts}
-	hub.Options.Key = t.HubKey
-	for _, agent := range t.Agents {
-		s := &coop.Specialist{Name: agent.Name, Skills: agent.Skills, Work: program.Program{Args: agent.Run, Dir: t.Dir, Logger: opts.Logger}.Work}
-		if agent.Model != nil {
-			s = open(agent.Model).Specialist(agent.Name, agent.Skills...)
+	hub := &coop.Hub{Limits: coop.Limits{Messages: int(f.limits.Messages), Time: f.limits.Time}, Options: opts}
+	hub.Options.Key = f.hubKey
+	for _, agent := range f.agents {
+		s := &coop.Specialist{Name: agent.Name, Skills: agent.Skills, Work: program.Program{Args: agent.Run, Dir: f.dir, Logger: opts.Logger}.Work}
+		if agent.Model != "" {
+			s = open(&agent.modelKeys).Specialist(agent.Name, agent.Skills...)
 		}
 		s.Timeout, s.Idempotent, s.Options = agent.Timeout, agent.Idempotent, opts
-		s.Options.Key = agent.Key
+		s.Options.Key = agent.key
 		hub.Specialists = append(hub.Specialists, s)
 	}
-	recipes := coop.Recipes{List: t.Recipes}
-	if t.Planner != nil {
-		recipes.Otherwise = open(t.Planner).Planner()
+	recipes := coop.Recipes{List: f.recipes}
+	if f.planner != nil {
+		recipes.Otherwise = open(f.planner).Planner()
 	}
-	hub.Planner = recipes
-	if len(faults) > 0 {
+	if hub.Planner = recipes; faults.HasErrors() {
 		return nil, faults
 	}
-	return hub, nil
+
+	t := &Team{hub, f.warnings}
+	err := t.trustOwn(coop.DefaultHub, f.hubKey, "(hub …)")
+	for i := 0; i < len(f.agents) && err == nil; i++ {
+		err = t.trustOwn(f.agents[i].Name, f.agents[i].key, "its (agent …)")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Team) trustOwn(name ast.Name, key sign.PrivateKey, form string) error {
+	err := t.Trust(name, key)
+	if err != nil && key.IsZero() {
+		return fmt.Errorf("%w; give it :key in %s", err, form)
+	}
+	return err
+}
+
+// open completes v with the model, under the key that the environment has for it. It sends nothing.
+func (m *modelKeys) open(v llm.Voice) (_ llm.Voice, err error) {
+	v.Role, v.Readable, v.Codebook, v.MaxTokens = m.Role, m.Encoding == "readable", m.book, int(m.MaxTokens)
+	v.Model, err = model.Open(m.Model, model.Options{URL: m.URL, Server: m.Server, Getenv: os.Getenv, Logger: v.Logger})
+	if err == nil && m.book != nil {
+		v.Tokenizer, err = tokenizer.Open(tokenizer.Default)
+	}
+	return v, err
 }

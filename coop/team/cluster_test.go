@@ -49,10 +49,10 @@ func TestTwoHubsOnAClusterThatLosesANodeRunNoTaskTwice(t *testing.T) {
 			progress <- struct{}{}
 			return coop.Artifact{Content: "made"}, nil
 		}
-		_, stop = Start(ctx, connect(), &coop.Hub{
+		_, stop = (&Team{Hub: &coop.Hub{
 			Planner:     coop.Recipes{List: []coop.Recipe{{Plan: plan}}},
 			Specialists: []*coop.Specialist{{Name: "w", Skills: []coop.Skill{"work"}, Work: work, Grace: time.Minute}},
-		})
+		}}).Start(ctx, connect())
 		stop = sync.OnceValue(stop)
 		t.Cleanup(func() { _ = stop() })
 		return stop

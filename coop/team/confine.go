@@ -2,19 +2,21 @@ package team
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/seq"
 )
 
-// Confine returns bus with inboxes that hold only conv, and with announcements
+// confine returns b with inboxes that hold only conv, and with announcements
 // that are not stored. It is for a process that has a store to itself and is
 // there for one goal: its agents then leave alone the goals of earlier runs,
 // start as quickly on a full store as on an empty one, and are not waited for by a later hub.
-func Confine(bus coop.Bus, conv coop.Conv) coop.Bus {
-	return confined{bus, conv, coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})}
+func confine(b coop.Bus, conv coop.Conv) coop.Bus {
+	return confined{b, conv, coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})}
 }
 
 type confined struct {
@@ -32,6 +34,20 @@ func (c confined) busOf(conv coop.Conv) coop.Bus {
 
 func (c confined) Send(ctx context.Context, conv coop.Conv, m *ast.Message) (coop.Receipt, error) {
 	return c.busOf(conv).Send(ctx, conv, m)
+}
+
+func (c confined) SendAfter(ctx context.Context, seen coop.ConvInfo, m *ast.Message) (coop.Receipt, error) {
+	if sender, ok := c.busOf(seen.Conv).(bus.ConditionalSender); ok {
+		return sender.SendAfter(ctx, seen, m)
+	}
+	return coop.Receipt{}, errors.ErrUnsupported
+}
+
+func (c confined) Held(ctx context.Context, name ast.Name) (bool, error) {
+	if reporter, ok := c.Bus.(bus.HoldReporter); ok {
+		return reporter.Held(ctx, name)
+	}
+	return false, errors.ErrUnsupported
 }
 
 func (c confined) Read(ctx context.Context, conv coop.Conv, after int) iter.Seq2[coop.Entry, error] {

@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -18,9 +21,26 @@ import (
 // CodeTeam is the code of a fault in a team file.
 const CodeTeam diag.Code = "bad-team"
 
-// A parser builds a team and gathers the faults of its file.
+// A file is a team file that has been checked, with the files that it names loaded.
+type file struct {
+	dir      string // its folder, as an absolute path
+	agents   []agentForm
+	recipes  []coop.Recipe
+	planner  *modelKeys
+	concepts []string // of its codebooks
+	hubKey   sign.PrivateKey
+	keys     sign.Keys
+	warnings diag.List
+	limits   struct {
+		Messages   int32         `aicl:",optional,positive"`
+		ModelCalls int32         `aicl:"model-calls,optional,positive"`
+		Time       time.Duration `aicl:",optional,positive"`
+	}
+}
+
+// A parser fills a file and gathers its faults.
 type parser struct {
-	team   Team
+	file
 	reader *codec.Reader
 	faults diag.List
 	first  map[string]ast.Pos // where each thing that may stand only once stood
@@ -28,28 +48,28 @@ type parser struct {
 	catchAll *ast.Form // the first recipe that fits every goal
 }
 
-func parse(source []byte, file, dir string, known []string) (*Team, error) {
-	p := &parser{team: Team{Dir: dir}, first: map[string]ast.Pos{}}
+func parse(source []byte, name, dir string, known []string) (*file, error) {
+	p := &parser{file: file{dir: dir}, first: map[string]ast.Pos{}}
 	warn := func(d diag.Diagnostic) { p.faults = append(p.faults, d) }
-	p.reader = codec.NewReader(bytes.NewReader(source), codec.Named(file), codec.KeepSource(), codec.OnWarning(warn))
+	p.reader = codec.NewReader(bytes.NewReader(source), codec.Named(name), codec.KeepSource(), codec.OnWarning(warn))
 	whole := true
 	for term, err := range p.reader.Terms() {
 		if err == nil {
 			p.topLevel(term)
 		} else if whole = false; !p.adopt(err) {
-			return nil, fmt.Errorf("%s: %w", file, err)
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	p.checkRecipes(slices.Concat(known, p.team.concepts()), whole)
-	if _, plans := p.first["(planner …)"]; len(p.team.Recipes) == 0 && !plans && len(p.faults) == 0 {
+	p.checkRecipes(slices.Concat(known, p.concepts), whole)
+	if len(p.recipes) == 0 && p.planner == nil && len(p.faults) == 0 {
 		p.fault(ast.Pos{Line: 1, Column: 1}, "add (recipe :plan (coop:plan [(coop:task t1 SKILL :in {prompt $goal})]))", "the team has no recipe and no planner, so it can take no goal")
 	}
 	slices.SortStableFunc(p.faults, func(a, b diag.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
 	})
 	failed := p.faults.HasErrors()
-	if failed {
-		p.keepFirstErrors()
+	if failed && len(p.faults) > codec.MaxErrors { // warnings must not crowd errors out
+		p.faults = slices.DeleteFunc(p.faults, func(d diag.Diagnostic) bool { return d.Level != diag.Error })
 	}
 	p.faults = p.faults[:min(len(p.faults), codec.MaxErrors)]
 	for i := range p.faults {
@@ -58,15 +78,8 @@ func parse(source []byte, file, dir string, known []string) (*Team, error) {
 	if failed {
 		return nil, p.faults
 	}
-	p.team.Warnings = p.faults
-	return &p.team, nil
-}
-
-// keepFirstErrors drops the warnings if they would crowd errors out of the report.
-func (p *parser) keepFirstErrors() {
-	if len(p.faults) > codec.MaxErrors {
-		p.faults = slices.DeleteFunc(p.faults, func(d diag.Diagnostic) bool { return d.Level != diag.Error })
-	}
+	p.warnings = p.faults
+	return &p.file, nil
 }
 
 func (p *parser) fault(pos ast.Pos, help, format string, args ...any) {
@@ -110,39 +123,43 @@ func (p *parser) topLevel(t ast.Term) {
 		p.recipe(form)
 	case "planner":
 		p.once("(planner …)", form.Pos)
-		f := p.fields(form, 0, modelKeys()...)
-		f.need("model", `add :model "anthropic:MODEL"`)
-		p.team.Planner = f.model()
+		p.planner = new(modelKeys)
+		f := p.read(form, p.planner)
+		if f.checkModel(p.planner); !f.given("model") {
+			p.fault(form.Pos, `add :model "anthropic:MODEL"`, "(planner …) needs :model")
+		}
 	case "limits":
 		p.once("(limits …)", form.Pos)
-		f := p.fields(form, 0, "messages", "model-calls", "time")
-		p.team.Limits, p.team.ModelCalls = coop.Limits{Messages: f.count("messages"), Time: f.span("time")}, f.count("model-calls")
+		p.read(form, &p.limits)
 	case "hub":
 		p.once("(hub …)", form.Pos)
-		f := p.fields(form, 0, "key", "keys")
-		p.team.HubKey, p.team.Keys = loadFile(f, "key", sign.LoadPrivateKey), loadFile(f, "keys", sign.LoadKeys)
+		var hub struct {
+			Key, Keys string `aicl:",optional,nonempty"`
+		}
+		f := p.read(form, &hub)
+		p.hubKey, p.keys = loadFile(f, "key", hub.Key, sign.LoadPrivateKey), loadFile(f, "keys", hub.Keys, sign.LoadKeys)
 	default:
-		p.fault(form.Pos, suggest(form.Head, heads, "", "forms"), "a team file has no form (%s …)", diag.Shorten(form.Head))
+		p.fault(form.Pos, diag.Suggest(form.Head, heads, "", "forms"), "a team file has no form (%s …)", diag.Shorten(form.Head))
 	}
 }
 
 func (p *parser) recipe(form *ast.Form) {
-	f := p.fields(form, 0, "match", "plan")
-	f.need("plan", "add :plan (coop:plan [(coop:task t1 SKILL :in {prompt $goal})])")
-	recipe := coop.Recipe{Match: f.strings("match", `write :match ["page"], or leave :match out to match every goal`)}
+	var keys struct {
+		Match []string `aicl:",optional,nonempty" help:"write :match [\"page\"], or leave :match out to match every goal"`
+		Plan  ast.Term `help:"add :plan (coop:plan [(coop:task t1 SKILL :in {prompt $goal})])"`
+	}
+	f := p.read(form, &keys)
 	if p.catchAll != nil {
 		p.faults = append(p.faults, diag.Diagnostic{
 			Level: diag.Warning, Code: CodeTeam, Text: "this recipe is never used", Help: "put it before that one", Place: diag.Place{Pos: form.Pos},
 			Related: []diag.Note{{Place: diag.Place{Pos: p.catchAll.Pos}, Text: "this one fits every goal"}},
 		})
-	} else if !f.given("match") || slices.Contains(recipe.Match, "") {
+	} else if !f.given("match") || slices.Contains(keys.Match, "") && len(f.misfits) == 0 {
 		p.catchAll = form
 	}
-	if term := form.Keys.Get("plan"); term != nil {
-		var err error
-		recipe.Plan, err = coop.ParsePlan(term)
-		if !p.adopt(err) || len(recipe.Plan.Tasks) > 0 {
-			p.team.Recipes = append(p.team.Recipes, recipe)
+	if keys.Plan != nil {
+		if plan, err := coop.ParsePlan(keys.Plan); !p.adopt(err) || len(plan.Tasks) > 0 {
+			p.recipes = append(p.recipes, coop.Recipe{Match: keys.Match, Plan: plan})
 		}
 	}
 }
@@ -150,10 +167,13 @@ func (p *parser) recipe(form *ast.Form) {
 // checkRecipes checks the plans once all agents are known. If the file could
 // not be read whole, some are not, and nothing is said of skills.
 func (p *parser) checkRecipes(known []string, whole bool) {
-	skills := p.team.Skills()
+	var skills []coop.Skill
+	for _, agent := range p.agents {
+		skills = append(skills, agent.Skills...)
+	}
 	slices.Sort(skills)
 	skills = slices.Compact(skills)
-	for _, recipe := range p.team.Recipes {
+	for _, recipe := range p.recipes {
 		if len(p.faults) > 2*codec.MaxErrors && p.faults.HasErrors() {
 			return
 		}
@@ -170,9 +190,49 @@ func (p *parser) checkRecipes(known []string, whole bool) {
 
 func quote(t ast.Term) string { return diag.Shorten(codec.Sprint(t)) }
 
-func suggest(word string, candidates []string, prefix, plural string) string {
-	if near, ok := diag.Nearest(word, candidates); ok {
-		return "did you mean " + prefix + near + "?"
+// A readForm is a form that has been read into a struct, for the checks that tags cannot state.
+type readForm struct {
+	*parser
+	*ast.Form
+	misfits diag.List
+}
+
+func (p *parser) read(form *ast.Form, into any) readForm {
+	misfits, _ := errors.AsType[diag.List](codec.UnmarshalOptions{Code: CodeTeam}.Unmarshal(form, into))
+	p.faults = append(p.faults, misfits...)
+	return readForm{p, form, misfits}
+}
+
+// reported says whether there is a fault at pos already.
+func (f readForm) reported(pos ast.Pos) bool {
+	return slices.ContainsFunc(f.misfits, func(d diag.Diagnostic) bool { return d.Place.Pos == pos })
+}
+
+// given reports whether key has a value in the form, if only under a misspelt name.
+func (f readForm) given(key string) bool {
+	return slices.ContainsFunc(f.Keys, func(field ast.Field) bool {
+		_, isNull := field.Value.(*ast.Null)
+		return !isNull && (field.Key == key || f.reported(field.Pos) && diag.DidYouMean(field.Key, []string{key}, "") != "")
+	})
+}
+
+func (f readForm) at(key string) ast.Pos { return f.Keys.Get(key).Position() }
+
+// loadFile loads the file at key's path, which is relative to the team file, unless that is empty.
+func loadFile[T any](f readForm, key, path string, load func(path string) (T, error)) (loaded T) {
+	if path == "" {
+		return loaded
 	}
-	return "the " + plural + " are " + prefix + strings.Join(candidates, ", "+prefix)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(f.dir, path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		f.fault(f.at(key), "paths are relative to the team file", ":%s names no file", key)
+		return loaded
+	}
+	loaded, err := load(path)
+	if err != nil {
+		f.fault(f.at(key), "", ":%s cannot be used: %s", key, diag.Printable(err.Error()))
+	}
+	return loaded
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf16"
 
 	"github.com/aicl-go/aicl/codec"
@@ -40,10 +39,10 @@ func TestATeamReadsTheSameHoweverItWasSaved(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		img, code := team.Agents[0], team.Agents[1]
-		got := fmt.Sprintln(team.Skills(), img.Run, img.Timeout, img.Idempotent, code.Model.Name, code.Model.Encoding, team.Recipes[0].Match, team.ModelCalls, len(team.Warnings))
-		if got != "[draw ink code] [go version] 1m0s true openai:small readable [ページ] 50 0\n" || team.Limits != (coop.Limits{Messages: 200, Time: 10 * time.Minute}) {
-			t.Errorf("%s: got %s with %v", name, got, team.Limits)
+		img, code := team.agents[0], team.agents[1]
+		got := fmt.Sprintln(img.Skills, img.Run, img.Timeout, img.Idempotent, code.Model, code.Encoding, team.recipes[0].Match, team.limits, len(team.warnings))
+		if got != "[draw ink] [go version] 1m0s true openai:small readable [ページ] {200 50 10m0s} 0\n" {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }
@@ -57,7 +56,7 @@ func TestAWrongTeamIsReportedWhole(t *testing.T) {
 		"3:1 did you mean agent?",
 		"4:1 needs :run or :model", "4:8 the name hub is taken", "4:31 relative to the team file", "4:56 true or false",
 		"5:27 did you mean code?", "5:52 may use $goal", "6:3 t3, which is not in the plan", "6:45 did you mean :needs?",
-		"7:9 did you mean :messages?", "7:33 a whole number from 1",
+		"7:9 did you mean :messages?", "7:33 above zero",
 	}
 	if len(faults) != len(want) {
 		t.Fatalf("%d faults, want %d:\n%v", len(faults), len(want), err)
@@ -70,10 +69,10 @@ func TestAWrongTeamIsReportedWhole(t *testing.T) {
 	}
 }
 
-func TestSlipsInRecipesAreNamed(t *testing.T) {
+func TestMistakesInRecipesAreNamed(t *testing.T) {
 	const agent, plan = `(agent a :skills [s] :run ["go"])`, ":plan (coop:plan [(coop:task t1 s)])"
 	team, err := parse([]byte(agent+"(recipe :match [a] "+plan+") (recipe "+plan+")\n(recipe :match [b] "+plan+")"), "team.aicl", t.TempDir(), nil)
-	if err != nil || len(team.Warnings) != 1 || team.Warnings[0].Place.Pos.Line != 2 {
+	if err != nil || len(team.warnings) != 1 || team.warnings[0].Place.Pos.Line != 2 {
 		t.Errorf("a recipe that is never used: got %+v, %v", team, err)
 	}
 	_, err = parse([]byte(agent+"(recipe :plan (coop:plan [(coop:task t1 s) (coop:task t2 s :in {x (from t1)})]))"), "team.aicl", t.TempDir(), nil)
@@ -86,6 +85,8 @@ func FuzzTeamFile(f *testing.F) {
 	for _, seed := range []string{
 		goodTeam, badTeam, "", "(agent", `(agent @a :skills [] :run [] :run [1]) (hub :keys 3) (hub) (planner) ~0.5 "x"`,
 		`(agent a :skills [s] :run ["" "\u0000"] :codebook aicl.sched.1 :role x ~0.3) (recipe :plan (coop:plan))`,
+		`(agent a :skills [s] :run null) (agent b :skills [s] :model null) (recipe :plan (coop:plan [(coop:task t s)]))`,
+		`(agent a :skills [s] :run ["go"] :run []) (agent b :skills [s] :model "" :url 3) (planner :model null) (recipe :plan null)`,
 		`(recipe :match [""] :plan (coop:plan [(coop:task t s :needs [t] :in {a (f $goal) "a" (coop:from)})]))`,
 	} {
 		f.Add([]byte(seed))
@@ -100,13 +101,13 @@ func FuzzTeamFile(f *testing.F) {
 			}
 			return
 		}
-		for _, agent := range team.Agents {
-			if agent.Name == "" || len(agent.Skills) == 0 || (len(agent.Run) == 0) == (agent.Model == nil) {
+		for _, agent := range team.agents {
+			if agent.Name == "" || len(agent.Skills) == 0 || (len(agent.Run) == 0) == (agent.Model == "") {
 				t.Fatalf("an agent that cannot run was let through: %+v", agent)
 			}
 		}
-		for _, recipe := range team.Recipes {
-			for _, d := range recipe.For("a goal").Check(team.Skills()) {
+		for _, recipe := range team.recipes {
+			for _, d := range recipe.For("a goal").Check(nil) {
 				if d.Code != coop.CodeUnknownSkill {
 					t.Fatalf("a plan that cannot run was let through: %v", d)
 				}

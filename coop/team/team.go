@@ -1,76 +1,44 @@
-// Package team reads team files, makes their agents, and saves what they make.
+// Package team makes a hub and its specialists from a team file, takes a goal
+// through them, and saves what they make. docs/teams.md describes the file.
 package team
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/coop/model"
+	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 )
 
-// MaxFileBytes is the largest team file that is read.
-const MaxFileBytes = 4 << 20
+const maxFileBytes = 4 << 20
 
-// A Team is a team file that has been checked, with the files that it names loaded.
+// A Team is a hub with its specialists. One may also be made without a file.
 type Team struct {
-	Dir     string // the file's folder, as an absolute path
-	Agents  []Agent
-	Recipes []coop.Recipe
-	Planner *Model // nil if there is none
-
-	HubKey sign.PrivateKey
-	Keys   sign.Keys // whose signatures the team's agents check
-
-	Limits     coop.Limits
-	ModelCalls int // 0 if there is no limit
+	// Hub may be changed until the team runs, as to add a specialist written in Go.
+	Hub *coop.Hub
 
 	// Warnings name the recipes that are never used, and the skills that only an outside worker could have.
 	Warnings diag.List
 }
 
-// An Agent is an (agent …) form. It has either Run or Model.
-type Agent struct {
-	Name       ast.Name
-	Skills     []coop.Skill
-	Run        []string
-	Model      *Model
-	Timeout    time.Duration // 0 for the default
-	Idempotent bool
-	Key        sign.PrivateKey
+// Options set up the agents of a team file. The zero value is ready.
+type Options struct {
+	// Agent is given to each, with the Key that the file names for it, and with the file's keys and words added.
+	Agent coop.AgentOptions
+	// Meter, unless it is nil, counts their model calls.
+	Meter *llm.Meter
 }
 
-// A Model is the model behind an agent or the planner.
-type Model struct {
-	Name      string // PROVIDER:MODEL
-	URL       string
-	Server    model.Server
-	Role      string
-	Encoding  Encoding
-	Codebook  *codebook.Codebook // nil if there is none
-	MaxTokens int                // of one reply; 0 for the default
-	Place     diag.Place         // of its :model, for errors in opening it
-}
-
-// An Encoding is how a model is shown its messages.
-type Encoding string
-
-// The encodings.
-const (
-	Dense    Encoding = "dense"
-	Readable Encoding = "readable"
-)
-
-// Load reads the team file at path, whose plans may use the known heads. If the
-// file is wrong, the error is a [diag.List] of all its faults.
-func Load(path string, known ...string) (*Team, error) {
+// Load reads the team file at path and the files that it names. It starts and
+// sends nothing. If the file is wrong, or a model lacks its key, the error is a [diag.List] of all faults.
+func Load(path string, opts Options) (*Team, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return nil, err
@@ -78,26 +46,57 @@ func Load(path string, known ...string) (*Team, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder; name the team file in it", path)
 	}
-	file, err := os.Open(path)
+	in, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the team file: %w", err)
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	source, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	defer func() { _ = in.Close() }() // it was only read
+	source, err := io.ReadAll(io.LimitReader(in, maxFileBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the team file: %w", err)
 	}
-	if len(source) > MaxFileBytes {
-		return nil, fmt.Errorf("%s: a team file has at most %d MiB", path, MaxFileBytes>>20)
+	if len(source) > maxFileBytes {
+		return nil, fmt.Errorf("%s: a team file has at most %d MiB", path, maxFileBytes>>20)
 	}
-	return parse(source, path, dir, known)
+	f, err := parse(source, path, dir, opts.Agent.Known)
+	if err != nil {
+		return nil, err
+	}
+	return f.build(opts)
 }
 
-// Skills returns the skills of all agents.
-func (t *Team) Skills() []coop.Skill {
-	var skills []coop.Skill
-	for _, agent := range t.Agents {
-		skills = append(skills, agent.Skills...)
+// Names returns the names of the hub and of its specialists.
+func (t *Team) Names() []ast.Name {
+	names := []ast.Name{cmp.Or(t.Hub.Name, coop.DefaultHub)}
+	for _, s := range t.Hub.Specialists {
+		names = append(names, s.Name)
 	}
-	return skills
+	return names
+}
+
+// Trust makes messages in name count only if they are signed with key, which may be
+// zero for an agent that does not sign. It fails if the team has another key for name.
+func (t *Team) Trust(name ast.Name, key sign.PrivateKey) error {
+	listed, ok := t.Hub.Options.Keys[name]
+	switch {
+	case key.IsZero() && ok:
+		return fmt.Errorf("the keys file lists @%s, so it must sign", name)
+	case key.IsZero():
+	case ok && listed != key.Public():
+		return fmt.Errorf("@%s signs with another key than the keys file lists for it", name)
+	case t.Hub.Options.Keys == nil:
+		t.Hub.Options.Keys = sign.Keys{name: key.Public()}
+	default:
+		t.Hub.Options.Keys[name] = key.Public() // the agents of a file share this map
+	}
+	return nil
+}
+
+// BusOptions returns what a bus for the team must know: its words, vocabulary and keys.
+func (t *Team) BusOptions() bus.Options {
+	opts := bus.Options{Known: t.Hub.Options.Known, Vocabulary: t.Hub.Options.Vocabulary}
+	if len(t.Hub.Options.Keys) > 0 { // with an empty set, every message would get a warning
+		opts.Keys = t.Hub.Options.Keys
+	}
+	return opts
 }

@@ -85,12 +85,12 @@ func (s *server) checkParties(m *ast.Message) error {
 		_, err := draft.Place{Log: validate.New(validate.Options{}), Speaker: s.Name}.Expand(m)
 		return err
 	}
-	if !s.Private || !m.Act.IsRequest() || m.To == "" || m.To == ast.Everyone {
+	if s.Team == nil || !m.Act.IsRequest() || m.To == "" || m.To == ast.Everyone {
 		return nil
 	}
-	agents := []string{string(coop.DefaultHub)}
-	for _, specialist := range s.Hub.Specialists {
-		agents = append(agents, string(specialist.Name))
+	var agents []string
+	for _, name := range s.Team.Names() {
+		agents = append(agents, string(name))
 	}
 	if slices.Contains(agents, string(m.To)) {
 		return nil

@@ -16,6 +16,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/internal/rulebook"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
@@ -31,8 +32,7 @@ type Options struct {
 	Wait  time.Duration    // how long one aicl_send waits for answers
 	Out   string           // if set, the folder to which artifacts are written
 
-	Hub     *coop.Hub // if set, it runs in this process
-	Private bool      // nobody but Hub and its specialists can answer
+	Team    *team.Team // if set, it runs in this process, and nobody else can answer
 	Version string
 }
 
@@ -109,11 +109,9 @@ func (s *server) capabilities(ctx context.Context, _ struct{}) (*mcp.CallToolRes
 	if err != nil {
 		return nil, err
 	}
-	if s.Private {
-		all = nil // those of an earlier run are gone
-	}
-	if s.Hub != nil { // its specialists may not have announced themselves yet
-		for _, specialist := range s.Hub.Specialists {
+	if s.Team != nil { // its specialists may not have announced themselves yet
+		all = nil
+		for _, specialist := range s.Team.Hub.Specialists {
 			all = append(all, specialist.Capabilities()...)
 		}
 	}

@@ -53,10 +53,10 @@ func connect(t *testing.T, opts mcpserver.Options, work coop.Work) client {
 	}
 	if work != nil {
 		plan := coop.Plan{Tasks: []coop.Task{{ID: "t1", Skill: "s", In: coop.Inputs{"text": ast.Variable("goal")}}}}
-		opts.Private, opts.Hub = true, &coop.Hub{
+		opts.Team = &team.Team{Hub: &coop.Hub{
 			Planner: coop.Recipes{List: []coop.Recipe{{Plan: plan}}}, Specialists: []*coop.Specialist{{Name: "w", Skills: []coop.Skill{"s"}, Work: work}},
-		}
-		_, stop := team.Start(t.Context(), opts.Bus, opts.Hub)
+		}}
+		_, stop := opts.Team.Start(t.Context(), opts.Bus)
 		t.Cleanup(func() { must(t, stop()) })
 	}
 	ctx, stopServer := context.WithCancel(t.Context())

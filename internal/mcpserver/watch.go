@@ -79,7 +79,7 @@ func (w *watch) isOver() bool {
 	if slices.ContainsFunc(open, func(r validate.Request) bool { return r.To == w.Name && w.isNews(r.N) }) {
 		return true // the answer may hang on the client's own
 	}
-	if len(w.awaited) == 0 && w.listening && !w.Private {
+	if len(w.awaited) == 0 && w.listening && w.Team == nil {
 		return slices.ContainsFunc(w.entries, func(e coop.Entry) bool { return w.isNews(e.N) })
 	}
 	return !slices.ContainsFunc(open, func(r validate.Request) bool { return w.awaited[r.N] })

@@ -1,6 +1,6 @@
-// Package board shows the progress of a goal's tasks: as rows that are redrawn
+// Package tasklist shows the progress of a goal's tasks: as rows that are redrawn
 // on a terminal, and elsewhere as a line for each change.
-package board
+package tasklist
 
 import (
 	"fmt"
@@ -16,8 +16,8 @@ import (
 	"github.com/aicl-go/aicl/diag"
 )
 
-// A Board shows tasks. Its methods may be called from several goroutines.
-type Board struct {
+// A List shows tasks. Its methods may be called from several goroutines.
+type List struct {
 	out  io.Writer
 	size func() (columns, rows int) // nil unless out is a terminal
 	now  func() time.Time
@@ -29,53 +29,53 @@ type Board struct {
 	closed bool
 }
 
-// Plain returns a board that writes a line when a task starts or ends.
-func Plain(out io.Writer) *Board {
-	return &Board{out: out, now: time.Now, told: map[coop.TaskID]string{}}
+// Plain returns a list that writes a line when a task starts or ends.
+func Plain(out io.Writer) *List {
+	return &List{out: out, now: time.Now, told: map[coop.TaskID]string{}}
 }
 
-// Live returns a board that keeps its rows at the foot of a terminal of that size.
-func Live(terminal io.Writer, size func() (columns, rows int)) *Board {
-	return &Board{out: terminal, size: size, now: time.Now}
+// Live returns a list that keeps its rows at the foot of a terminal of that size.
+func Live(terminal io.Writer, size func() (columns, rows int)) *List {
+	return &List{out: terminal, size: size, now: time.Now}
 }
 
-// Show takes the tasks' latest state. A live board draws it at the next [Board.Tick].
-func (b *Board) Show(tasks []coop.TaskStatus) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.tasks = tasks; b.size != nil {
+// Show takes the tasks' latest state. A live list draws it at the next [List.Tick].
+func (l *List) Show(tasks []coop.TaskStatus) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.tasks = tasks; l.size != nil {
 		return
 	}
 	for _, task := range tasks {
-		if word := wordFor(task); task.Stage != coop.StageWaiting && b.told[task.ID] != word {
-			b.told[task.ID] = word
-			_, _ = fmt.Fprintf(b.out, "%s %s%s: %s\n", task.ID, task.Skill, agentOf(task), b.state(task))
+		if word := wordFor(task); task.Stage != coop.StageWaiting && l.told[task.ID] != word {
+			l.told[task.ID] = word
+			_, _ = fmt.Fprintf(l.out, "%s %s%s: %s\n", task.ID, task.Skill, agentOf(task), l.state(task))
 		}
 	}
 }
 
-// Tick redraws a live board.
-func (b *Board) Tick() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.size != nil && !b.closed {
-		b.draw()
+// Tick redraws a live list.
+func (l *List) Tick() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.size != nil && !l.closed {
+		l.draw()
 	}
 }
 
 // Close leaves the last state on the screen.
-func (b *Board) Close() {
-	b.Tick()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.height, b.closed = 0, true
+func (l *List) Close() {
+	l.Tick()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.height, l.closed = 0, true
 }
 
 // Above returns w such that what is written to it, on the same terminal, does not mix with the rows.
-func (b *Board) Above(w io.Writer) io.Writer { return above{b, w} }
+func (l *List) Above(w io.Writer) io.Writer { return above{l, w} }
 
 type above struct {
-	*Board
+	*List
 	w io.Writer
 }
 
@@ -89,28 +89,28 @@ func (a above) Write(p []byte) (int, error) {
 }
 
 // erase returns what takes the rows off the screen.
-func (b *Board) erase() string {
-	if b.height == 0 {
+func (l *List) erase() string {
+	if l.height == 0 {
 		return ""
 	}
-	up := b.height
-	b.height = 0
+	up := l.height
+	l.height = 0
 	return fmt.Sprintf("\r\x1b[%dA\x1b[J", up)
 }
 
-func (b *Board) draw() {
-	columns, rows := b.size()
-	lines := b.rows(max(rows-2, 2))
+func (l *List) draw() {
+	columns, rows := l.size()
+	lines := l.rows(max(rows-2, 2))
 	for i, line := range lines {
 		lines[i] = runewidth.Truncate(line, max(columns-1, 1), "…") + "\n" // a row that wrapped could not be erased
 	}
-	_, _ = io.WriteString(b.out, b.erase()+strings.Join(lines, ""))
-	b.height = len(lines)
+	_, _ = io.WriteString(l.out, l.erase()+strings.Join(lines, ""))
+	l.height = len(lines)
 }
 
 // rows returns at most so many lines. If the tasks are more, those under way or failed come first.
-func (b *Board) rows(most int) []string {
-	tasks, summary := b.tasks, ""
+func (l *List) rows(most int) []string {
+	tasks, summary := l.tasks, ""
 	if len(tasks) > most {
 		quiet := func(t coop.TaskStatus) bool { return t.Stage == coop.StageWaiting || t.Artifact != nil }
 		done := len(slices.DeleteFunc(slices.Clone(tasks), func(t coop.TaskStatus) bool { return t.Artifact == nil }))
@@ -124,7 +124,7 @@ func (b *Board) rows(most int) []string {
 	}
 	var lines []string
 	for _, task := range tasks {
-		lines = append(lines, fmt.Sprintf("%s %-*s  %-*s %-*s  %s", b.mark(task), id, task.ID, skill, task.Skill, agent, agentOf(task), b.state(task)))
+		lines = append(lines, fmt.Sprintf("%s %-*s  %-*s %-*s  %s", l.mark(task), id, task.ID, skill, task.Skill, agent, agentOf(task), l.state(task)))
 	}
 	if summary != "" {
 		lines = append(lines, summary)
@@ -132,7 +132,7 @@ func (b *Board) rows(most int) []string {
 	return lines
 }
 
-func (b *Board) mark(task coop.TaskStatus) string {
+func (l *List) mark(task coop.TaskStatus) string {
 	switch {
 	case task.Artifact != nil:
 		return "✓"
@@ -142,7 +142,7 @@ func (b *Board) mark(task coop.TaskStatus) string {
 		return "·"
 	}
 	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	return string(frames[b.now().UnixMilli()/100%int64(len(frames))])
+	return string(frames[l.now().UnixMilli()/100%int64(len(frames))])
 }
 
 func agentOf(task coop.TaskStatus) string {
@@ -160,16 +160,16 @@ func wordFor(task coop.TaskStatus) string {
 	return string(task.Stage)
 }
 
-func (b *Board) state(task coop.TaskStatus) string {
+func (l *List) state(task coop.TaskStatus) string {
 	switch {
 	case task.Failure != nil:
 		return string(task.Stage) + ", " + diag.Printable(strings.Join(strings.Fields(task.Failure.Error()), " "))
 	case task.Stage == coop.StageDone:
 		return "done in " + span(task.Ended.Sub(task.Began))
-	case b.size == nil || task.Began.IsZero():
+	case l.size == nil || task.Began.IsZero():
 		return wordFor(task)
 	}
-	return string(task.Stage) + " " + span(b.now().Sub(task.Began))
+	return string(task.Stage) + " " + span(l.now().Sub(task.Began))
 }
 
 func span(d time.Duration) string {

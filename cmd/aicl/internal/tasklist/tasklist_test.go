@@ -1,4 +1,4 @@
-package board
+package tasklist
 
 import (
 	"fmt"
@@ -23,10 +23,10 @@ func sample() []coop.TaskStatus {
 
 func TestPlainTellsEachChangeOnce(t *testing.T) {
 	var out strings.Builder
-	b := Plain(&out)
-	b.Show(sample())
-	b.Show(sample())
-	b.Close()
+	l := Plain(&out)
+	l.Show(sample())
+	l.Show(sample())
+	l.Close()
 	if want := "t1 draw @ann: done in 1.5s\nt2 ink @bo: failed, internal: no ␛[2Jink at all\nt3 dry @bo: started\n"; out.String() != want {
 		t.Errorf("got\n%s", &out)
 	}
@@ -35,14 +35,14 @@ func TestPlainTellsEachChangeOnce(t *testing.T) {
 func TestLiveRowsFitTheTerminalAndGiveWayToOtherOutput(t *testing.T) {
 	var out strings.Builder
 	rows := 24
-	b := Live(&out, func() (int, int) { return 40, rows })
-	b.now = func() time.Time { return began.Add(2 * time.Second) }
-	b.Show(sample())
-	b.Tick()
-	fmt.Fprintln(b.Above(&out), "a message")
+	l := Live(&out, func() (int, int) { return 40, rows })
+	l.now = func() time.Time { return began.Add(2 * time.Second) }
+	l.Show(sample())
+	l.Tick()
+	fmt.Fprintln(l.Above(&out), "a message")
 	rows = 5
-	b.Close()
-	b.Tick()
+	l.Close()
+	l.Tick()
 	const working = "working 2.0s\n"
 	want := "✓ t1    draw   @ann  done in 1.5s\n✗ t2    ink    @bo   failed, internal:…\n⠋ t3    dry    @bo   " + working + "· last  frame        waiting\n" +
 		"\r\x1b[4A\x1b[Ja message\n" +
