@@ -308,7 +308,7 @@ func (e *evaluation) arguments(terms []ast.Term) (values []ast.Term, ok bool) {
 
 // lookUp traces a form that has no value only if it is needed.
 func (e *evaluation) lookUp(f *ast.Form, needed bool) Value {
-	key := Key(appendFormKey(make([]byte, 0, keySize), f))
+	key := formKey(f)
 	var value Value
 	if e.Facts != nil {
 		value = e.Facts.Fact(key)

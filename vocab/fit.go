@@ -144,7 +144,7 @@ func isNamed(key ast.Term, name string) bool {
 	if text, ok := ast.AsText(key); ok {
 		return text == name
 	}
-	return Equal(key, ast.Str(name)) // such as a date
+	return (is[*ast.Date](key) || is[*ast.Instant](key) || is[*ast.Duration](key)) && Equal(key, ast.Str(name))
 }
 
 // admitsWhole judges the types that do not look inside a value.

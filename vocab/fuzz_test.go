@@ -19,7 +19,9 @@ func FuzzParse(f *testing.F) {
 		f.Add(string(text))
 	}
 	for _, c := range faultCases {
-		f.Add(faultWords + c.text)
+		if len(c.text) < 1000 { // a long seed slows the search
+			f.Add(faultWords + c.text)
+		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		v, err := vocab.Parse(text)

@@ -123,13 +123,15 @@ func (h *History) bucket(l *lookup, bound Bindings) *bucket {
 }
 
 func bucketKey(vague uint64, values []ast.Term) Key {
-	dst := binary.AppendUvarint(make([]byte, 0, keySize), vague)
-	for i, value := range values {
-		if vague&(1<<i) == 0 {
-			dst = appendKey(dst, value)
+	return buildKey(func(dst []byte) []byte {
+		dst = binary.AppendUvarint(dst, vague)
+		for i, value := range values {
+			if vague&(1<<i) == 0 {
+				dst = appendKey(dst, value)
+			}
 		}
-	}
-	return Key(dst)
+		return dst
+	})
 }
 
 // Len returns a mark for [History.Truncate] and [History.SetCounted]. It grows with each form that matters to a rule.

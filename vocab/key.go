@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/vocab/internal/quantity"
@@ -14,22 +15,37 @@ import (
 // [Equal]. Its bytes may change between releases, so it is not for storing.
 type Key string
 
-const keySize = 128 // most keys are built on the stack
+var keyBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// buildKey returns what write appends, with one allocation.
+func buildKey(write func(dst []byte) []byte) Key {
+	const largestKept = 4096
+	buffer := keyBuffers.Get().(*[]byte)
+	*buffer = write((*buffer)[:0])
+	key := Key(*buffer)
+	if cap(*buffer) <= largestKept {
+		keyBuffers.Put(buffer)
+	}
+	return key
+}
+
+func formKey(f *ast.Form) Key {
+	return buildKey(func(dst []byte) []byte { return appendFormKey(dst, f) })
+}
 
 // KeyOf returns the key of a run of terms.
 func KeyOf(terms ...ast.Term) Key {
-	dst := make([]byte, 0, keySize)
-	for _, t := range terms {
-		dst = appendKey(dst, t)
-	}
-	return Key(dst)
+	return buildKey(func(dst []byte) []byte {
+		for _, t := range terms {
+			dst = appendKey(dst, t)
+		}
+		return dst
+	})
 }
 
 // FactKey returns the key under which the value of f is kept. It leaves out
 // :unit and, in a declared fact, an undeclared :at.
-func (v *Vocabulary) FactKey(f *ast.Form) Key {
-	return Key(appendFormKey(make([]byte, 0, keySize), v.identity(f)))
-}
+func (v *Vocabulary) FactKey(f *ast.Form) Key { return formKey(v.identity(f)) }
 
 // identity returns f without the keys that do not make it another form.
 func (v *Vocabulary) identity(f *ast.Form) *ast.Form {

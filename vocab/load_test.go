@@ -43,6 +43,7 @@ var faultCases = []struct{ text, at, says string }{
 	{`(fact x :ret ` + strings.Repeat("(list ", 32) + "text" + strings.Repeat(")", 33), `text`, `more than 32 deep`},
 	{`(fact x :ret (in [` + strings.Repeat("1 ", 20_000) + `]))`, `(fact`, `more than 20000 terms`},
 	{`(fact x :ret (range 0 0.12345678901234567890123))`, `0.1`, `precision-lost`},
+	{`(fact x :ret (or ` + strings.Repeat("text ", 257) + `))`, `(or`, `more than 256 options`},
 	{`(fact x :args {k text})`, `{k`, `must be a list`},
 	{`(fact x :args [(k text)] :keys {k text})`, `[(k`, `name k twice`},
 	{`(fact x :keys {k text "k" text})`, `"k"`, `given twice`},

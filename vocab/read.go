@@ -43,6 +43,7 @@ type reader struct {
 
 	lenient  bool     // for a def: any symbol is a type, and any text a unit
 	verbatim bool     // see Type
+	options  int      // of the ors in the word that is being read
 	culprit  ast.Term // of the first fault
 }
 
@@ -176,6 +177,7 @@ func (r *reader) declareNamespace(f *ast.Form, name *ast.Symbol) {
 
 func (r *reader) declareWord(f *ast.Form, name *ast.Symbol) {
 	w := &Word{Name: name.Name, Kind: WordKind(f.Head), Gloss: r.text(f.Keys.Get(ast.KeyGloss), ":gloss"), Form: f, Place: r.locate(f.Pos)}
+	r.options = 0
 	if t := f.Keys.Get(ast.KeyArgs); t != nil {
 		w.Args = r.args(t)
 	}

@@ -143,6 +143,10 @@ func (r *reader) compound(f *ast.Form, depth int) *Type {
 	case len(f.Keys) > 0 && !r.lenient:
 		return nil
 	case f.Head == "or" && len(f.Args) > 0:
+		if r.options += len(f.Args); r.options > maxOptions {
+			r.fault(f, "list values with (in […]), or use any", "the ors of one word have more than %d options", maxOptions)
+			return &Type{}
+		}
 		t := &Type{Kind: OrType}
 		for _, option := range f.Args {
 			t.Options = append(t.Options, r.typ(option, depth))

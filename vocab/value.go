@@ -121,15 +121,15 @@ func (bs Bindings) index(name string) int {
 
 // Key returns the key of the named variables' values, if all are known.
 func (bs Bindings) Key(names []string) (key Key, known bool) {
-	dst := make([]byte, 0, keySize)
+	values := make([]ast.Term, 0, 4)
 	for _, name := range names {
 		v, _ := bs.Get(name)
 		if !v.Known() {
 			return "", false
 		}
-		dst = appendKey(dst, v.term)
+		values = append(values, v.term)
 	}
-	return Key(dst), true
+	return KeyOf(values...), true
 }
 
 // Atom returns the symbol, date, instant or duration that a string spells, and any other term as it is.
@@ -223,11 +223,13 @@ func Equal(a, b ast.Term) bool {
 	case *ast.List: // item by item, since a computed ratio equals amounts that differ from each other
 		b, ok := b.(*ast.List)
 		return ok && slices.EqualFunc(a.Items, b.Items, Equal)
+	case *ast.Bool:
+		b, ok := b.(*ast.Bool)
+		return ok && a.Value == b.Value
 	case *ast.Symbol, *ast.Number, *ast.Quantity, *computed:
 		return false
 	}
-	var x, y [keySize]byte
-	return string(appendKey(x[:0], a)) == string(appendKey(y[:0], b))
+	return KeyOf(a) == KeyOf(b)
 }
 
 func is[T ast.Term](t ast.Term) bool {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 	"sync"
@@ -13,18 +14,18 @@ import (
 
 // vocabFlag is --vocab, which may be repeated.
 func vocabFlag() cli.Flag {
-	value := new(vocabValue)
-	value.load = sync.OnceValues(func() (*vocab.Vocabulary, error) { return loadVocabulary(value.names) })
 	return &cli.GenericFlag{
-		Name: "vocab", Value: value, TakesFile: true,
+		Name: "vocab", Value: new(vocabValue), TakesFile: true,
 		Usage: "use the words and rules of `V`: a file, or " + strings.Join(vocab.Standard(), ", ") + "; several load as one",
 	}
 }
 
 // A vocabValue reads its files when they are first wanted, and only once, for one may be a pipe.
 type vocabValue struct {
-	names []string
-	load  func() (*vocab.Vocabulary, error)
+	names  []string
+	once   sync.Once
+	loaded *vocab.Vocabulary
+	err    error
 }
 
 func (v *vocabValue) String() string { return strings.Join(v.names, " ") }
@@ -39,10 +40,19 @@ func (v *vocabValue) Set(name string) error {
 
 // vocabOf returns the vocabulary of vocabFlag, or nil if none was given.
 func vocabOf(c *cli.Context) (*vocab.Vocabulary, error) {
-	if value, ok := c.Generic("vocab").(*vocabValue); ok && len(value.names) > 0 {
-		return value.load()
+	value, ok := c.Generic("vocab").(*vocabValue)
+	if !ok || len(value.names) == 0 {
+		return nil, nil
 	}
-	return nil, nil
+	value.once.Do(func() {
+		value.loaded, value.err = loadVocabulary(value.names)
+		for _, source := range value.loaded.Sources() {
+			if len(source.Terms) == 0 { // as a failed export leaves it
+				_, _ = fmt.Fprintf(c.App.ErrWriter, "aicl: warning: the vocabulary %s declares nothing\n", source.Name)
+			}
+		}
+	})
+	return value.loaded, value.err
 }
 
 func loadVocabulary(names []string) (*vocab.Vocabulary, error) {

@@ -7,16 +7,25 @@ import (
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // Explanations returns every code that a user can meet: those of check, and
 // then those with which a bus refuses a message or a draft is not expanded.
 func Explanations() []validate.Explanation {
-	return slices.Concat(validate.Explanations(), refusalExplanations(), draftExplanations())
+	return slices.Concat(validate.Explanations(), refusalExplanations(), draftExplanations(), vocabularyExplanations())
 }
 
 func explained(code diag.Code, summary, wrong, right string) validate.Explanation {
 	return validate.Explanation{Code: code, Level: diag.Error, Summary: summary, Wrong: wrong, Right: right}
+}
+
+func vocabularyExplanations() []validate.Explanation {
+	const ship = "(action ship :keys {mass (dim kg)})\n"
+	return []validate.Explanation{
+		explained(vocab.CodeFault, "A vocabulary has a fault, so that a word or rule would not work as meant. The examples are vocabularies.",
+			ship+"(rule light :on (ship :mass $mass) :must (< $weight 1kg))", ship+"(rule light :on (ship :mass $mass) :must (< $mass 1kg))"),
+	}
 }
 
 func refusalExplanations() []validate.Explanation {

@@ -12,6 +12,7 @@ import (
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/testing/bustest"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // sendLast sends an example's lines to a bus, the last as a model's reply if
@@ -47,6 +48,18 @@ func TestExamplesOfTheRuntimesCodes(t *testing.T) {
 		}
 		if findings := sendLast(t, e.Right, isDraft); len(findings) > 0 {
 			t.Errorf("%s: the right example has %v", e.Code, findings)
+		}
+	}
+}
+
+func TestExamplesOfAVocabularysCodes(t *testing.T) {
+	for _, e := range vocabularyExplanations() {
+		_, err := vocab.Parse(e.Wrong)
+		if faults, _ := errors.AsType[diag.List](err); !faults.Has(e.Code) {
+			t.Errorf("%s: the wrong example has %v", e.Code, err)
+		}
+		if _, err := vocab.Parse(e.Right); err != nil {
+			t.Errorf("%s: the right example has %v", e.Code, err)
 		}
 	}
 }
