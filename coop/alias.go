@@ -5,22 +5,35 @@ import (
 	"github.com/aicl-go/aicl/diag"
 )
 
-// These types are those of package [bus], which describes them.
 type (
-	Bus        = bus.Bus
+	// Bus is [bus.Bus].
+	Bus = bus.Bus
+	// BusOptions is [bus.Options].
 	BusOptions = bus.Options
-	Store      = bus.Store
-	Conv       = bus.Conv
-	ConvInfo   = bus.ConvInfo
-	Entry      = bus.Entry
-	Event      = bus.Event
-	EventKind  = bus.EventKind
-	Receipt    = bus.Receipt
-	Refusal    = bus.Refusal
-	Mark       = bus.Mark
-	Record     = bus.Record
-	BlobHash   = bus.BlobHash
-	BlobInfo   = bus.BlobInfo
+	// Store is [bus.Store].
+	Store = bus.Store
+	// Conv is [bus.Conv].
+	Conv = bus.Conv
+	// ConvInfo is [bus.ConvInfo].
+	ConvInfo = bus.ConvInfo
+	// Entry is [bus.Entry].
+	Entry = bus.Entry
+	// Event is [bus.Event].
+	Event = bus.Event
+	// EventKind is [bus.EventKind].
+	EventKind = bus.EventKind
+	// Receipt is [bus.Receipt].
+	Receipt = bus.Receipt
+	// Refusal is [bus.Refusal].
+	Refusal = bus.Refusal
+	// Mark is [bus.Mark].
+	Mark = bus.Mark
+	// Record is [bus.Record].
+	Record = bus.Record
+	// BlobHash is [bus.BlobHash].
+	BlobHash = bus.BlobHash
+	// BlobInfo is [bus.BlobInfo].
+	BlobInfo = bus.BlobInfo
 )
 
 // The limits, kinds of event and codes of package [bus].

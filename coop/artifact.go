@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -84,7 +85,7 @@ func ParseArtifact(t ast.Term) (Artifact, error) {
 		a.Content = content.Value
 	} else if form.Content != nil {
 		faults, _ := errors.AsType[diag.List](err)
-		err = append(faults, shapeFault(form.Content, ":content is a string, not "+diag.Shorten(form.Content.String()), "")...)
+		err = slices.Concat(faults, shapeFault(form.Content, ":content is a string, not "+diag.Shorten(form.Content.String()), ""))
 	}
 	if blob := form.Data; blob != nil {
 		size, _ := blob.Bytes.Int64()
