@@ -120,7 +120,7 @@ def trials(tool: Tool) -> Iterator[tuple[str, Json]]:
             if not validator.is_valid(rest):
                 yield "missing", rest
             yield "mistyped", rest | {name + name[-1] + "_": value}
-            for other in "x", 1.5, True, [], {}:
+            for other in SAMPLES["string"], SAMPLES["number"], True, SAMPLES["array"], SAMPLES["object"]:
                 if not validator.is_valid(rest | {name: other}):
                     yield "ill-typed", rest | {name: other}
 

@@ -152,8 +152,8 @@ func (r *review) checkFailCode() {
 }
 
 func didYouMean[S ~string](word S, candidates []S) string {
-	if nearest, ok := diag.Nearest(word, candidates); ok {
-		return "did you mean " + string(nearest) + "? Otherwise "
+	if question := diag.DidYouMean(word, candidates, ""); question != "" {
+		return question + " Otherwise "
 	}
 	return ""
 }

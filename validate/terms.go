@@ -68,7 +68,7 @@ func (r *review) checkForm(f *ast.Form) {
 	}
 	switch f.Head {
 	case "nl":
-		if len(f.Args) != 2 || !is[*ast.Symbol](f.Args[0]) || !is[*ast.String](f.Args[1]) {
+		if _, _, ok := ast.AsNL(f); !ok {
 			mend := `write (nl en "the text")`
 			if len(f.Args) > 2 && is[*ast.String](f.Args[1]) {
 				mend += `; a quote inside the text is written \"`
@@ -106,7 +106,7 @@ func shapeFault(f *ast.Form) string {
 			return f.Head + " takes two arguments"
 		}
 	case "ref":
-		if _, ok := refIn(f); !ok {
+		if _, ok := ast.AsRef(f); !ok {
 			return "ref takes one #id, as in (ref #a.1)"
 		}
 	}

@@ -48,8 +48,8 @@ func unknownCommand(app *cli.App, name string) error {
 }
 
 func didYouMean(word string, candidates []string, prefix string) string {
-	if near, ok := diag.Nearest(word, candidates); ok {
-		return "; did you mean " + prefix + near + "?"
+	if question := diag.DidYouMean(word, candidates, prefix); question != "" {
+		return "; " + question
 	}
 	return ""
 }

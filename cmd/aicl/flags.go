@@ -37,7 +37,7 @@ func parseDuration(text string) (length time.Duration, ok bool) {
 
 // checkAgentName refuses a name that no agent can have, and quotes it as it was typed.
 func checkAgentName(name ast.Name, typed string) error {
-	if _, err := codec.Text(&ast.Agent{Name: name}); err != nil {
+	if !codec.ValidName(name) {
 		return usagef("%q is not an agent's name, which has ASCII letters, digits and _ . : / - only", typed)
 	}
 	return nil

@@ -73,8 +73,8 @@ func (f *folders) value(ctx context.Context, bus coop.Bus, t ast.Term) (value js
 		if artifact, err := coop.ParseArtifact(t); err == nil {
 			return f.fetch(ctx, bus, artifact)
 		}
-		if t.Head == "nl" && len(t.Args) == 2 {
-			return json.Marshal(text(t.Args[1]))
+		if _, free, ok := ast.AsNL(t); ok {
+			return json.Marshal(free)
 		}
 	}
 	return json.Marshal(text(t))

@@ -134,7 +134,7 @@ func characters(t ast.Term) int { return utf8.RuneCountInString(codec.Sprint(t))
 
 func nlCharacters(t ast.Term) (n int) {
 	ast.Walk(t, func(t ast.Term) bool {
-		if form, ok := t.(*ast.Form); ok && form.Head == "nl" {
+		if form, ok := ast.AsForm(t, "nl"); ok {
 			n += characters(form)
 			return false
 		}

@@ -101,7 +101,7 @@ func part(t ast.Term) string {
 }
 
 func reason(t ast.Term) string {
-	if f, ok := t.(*ast.Form); ok && f.Head == "ref" {
+	if _, ok := ast.AsForm(t, "ref"); ok {
 		return "because of " + phrase(t)
 	}
 	return "for the reason: " + phrase(t)
