@@ -16,13 +16,7 @@ func AppendJSON(dst []byte, t Term) []byte {
 	case *List:
 		return appendJSONArray(dst, t.Items...)
 	case *Map:
-		dst = append(dst, `{"map":[`...)
-		written := 0
-		for i := range t.Order() {
-			dst = appendJSONArray(appendComma(dst, written), t.Entries[i].Key, t.Entries[i].Value)
-			written++
-		}
-		return append(dst, "]}"...)
+		return appendJSONMap(dst, t)
 	case *String:
 		return append(t.AppendTo(append(dst, `{"s":`...)), '}')
 	case *Number:
@@ -65,6 +59,16 @@ func appendJSONArray(dst []byte, items ...Term) []byte {
 		dst = AppendJSON(appendComma(dst, i), item)
 	}
 	return append(dst, ']')
+}
+
+func appendJSONMap(dst []byte, m *Map) []byte {
+	dst = append(dst, `{"map":[`...)
+	written := 0
+	for i := range m.order {
+		dst = appendJSONArray(appendComma(dst, written), m.Entries[i].Key, m.Entries[i].Value)
+		written++
+	}
+	return append(dst, "]}"...)
 }
 
 func appendJSONForm(dst []byte, f *Form) []byte {

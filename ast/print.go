@@ -210,6 +210,10 @@ func (p *printer) compareKeys(a, b printedEntry) int {
 func (m *Map) Order() iter.Seq2[int, bool] { return m.order }
 
 func (m *Map) order(yield func(index int, repeated bool) bool) {
+	if len(m.Entries) == 1 {
+		yield(0, false)
+		return
+	}
 	p := newPrinter(nil, canonical{})
 	defer p.release()
 	p.out = p.scratch[:0]

@@ -49,11 +49,7 @@ func cborOf(t ast.Term) cborItem {
 	case *ast.List:
 		return cborOfAll(t.Items)
 	case *ast.Map:
-		entries := make([][2]cborItem, 0, len(t.Entries))
-		for i := range t.Order() {
-			entries = append(entries, [2]cborItem{cborOf(t.Entries[i].Key), cborOf(t.Entries[i].Value)})
-		}
-		return map[string][][2]cborItem{"map": entries}
+		return map[string][][2]cborItem{"map": cborOfEntries(t)}
 	case *ast.String:
 		return map[string]string{"s": t.Value}
 	case *ast.Number:
@@ -83,6 +79,14 @@ func cborOfAll(terms []ast.Term) []cborItem {
 		items[i] = cborOf(t)
 	}
 	return items
+}
+
+func cborOfEntries(m *ast.Map) [][2]cborItem {
+	entries := make([][2]cborItem, 0, len(m.Entries))
+	for i := range m.Order() {
+		entries = append(entries, [2]cborItem{cborOf(m.Entries[i].Key), cborOf(m.Entries[i].Value)})
+	}
+	return entries
 }
 
 func cborOfForm(f *ast.Form) *cborForm {
