@@ -63,7 +63,10 @@ class Poller {
     for (;;) {
       const start = performance.now();
       const silence = setTimeout(() => this.showTrouble("no answer", "The relay does not answer."), SILENCE_MS);
-      const outcome = await this.ask(() => clearTimeout(silence)).catch(() => this.showTrouble("reconnecting", "The relay is out of reach."));
+      const outcome = await this.ask(() => clearTimeout(silence)).catch((fault) => {
+        console.warn("no update:", fault);
+        this.showTrouble("reconnecting", "The relay is out of reach.");
+      });
       clearTimeout(silence);
       if (outcome === "refused") return;
       if (outcome === "more") continue;

@@ -2,6 +2,7 @@
 
 const LISTED = 50; // in one section; the filters reach the rest
 const NAMED_IN_CYCLE = 6;
+const PROSE_SENTENCE = 120; // characters of the sentence above a text that is shown whole
 
 class Panels {
   /** @type {Message | undefined} the one whose details are shown */ opened;
@@ -67,7 +68,7 @@ class Panels {
     const objecting = this.log.objecting(n), evidence = new Set([n, ...objecting].flatMap((other) => messages[other].evidence ?? []));
     const objections = [...objecting.map((other) => messages[other]), waits.get(n)?.[0]].flatMap((holder) => holder?.objections ?? []);
     patch(byId("heading"), [tag(m.act, toneOf(m)), new Text("#" + m.id)]);
-    patch(byId("sentence"), [new Text((m.prose ? m : this.whole ?? m).english)]);
+    patch(byId("sentence"), [new Text(m.prose ? elide(m.english, PROSE_SENTENCE) : (this.whole ?? m).english)]);
     patch(byId("links"), [
       ...section("h3", "Rules and conditions", objections, objectionCard),
       ...section("h3", "Evidence", [...evidence], card),
