@@ -72,7 +72,7 @@ func (l *Log) groundsText(m *ast.Message) string {
 	case isUnmet && len(unmet.Args) == 1:
 		o := Objection{Headline: "refused, as a condition is not met", Gloss: english.Phrase(unmet.Args[0])}
 		if c := l.judge(m).Condition; c != nil && c.Verdict != vocab.True {
-			o.Reasons = append(c.Reasons, g.values(c.Facts)...)
+			o.Reasons = slices.Concat(c.Reasons, g.values(c.Facts))
 		}
 		g.add(o)
 	}

@@ -192,7 +192,7 @@ func FuzzLog(f *testing.F) {
 		var all []int
 		for _, term := range terms {
 			if m, ok := ast.AsMessage(term); ok {
-				log.Add(m)
+				_ = log.Add(m)
 				replayed.Replay(m)
 				all = append(all, log.Len())
 			}
