@@ -38,7 +38,7 @@ bench:
 
 # The tables of docs/store.md and docs/inspecting.md.
 bench-runtime:
-	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/... ./cmd/aicl
+	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/... ./internal/view ./cmd/aicl
 
 # docs/view.png, from the page that the browser test opens. It needs Chromium.
 screenshot:
