@@ -62,7 +62,10 @@ func BenchmarkReplayCalls(b *testing.B) {
 	for b.Loop() {
 		var spent time.Duration
 		before, log := heapSize(), validate.New(opts)
-		for term := range codec.NewReader(strings.NewReader(text)).Terms() {
+		for term, err := range codec.NewReader(strings.NewReader(text)).Terms() {
+			if err != nil {
+				b.Fatal(err)
+			}
 			m, _ := ast.AsMessage(term)
 			start := time.Now()
 			log.Replay(m)

@@ -60,7 +60,7 @@ func ExampleLog_Judge() {
 		(rule covered :on (bank:withdraw $account $amount) :must (<= $amount (bank:balance $account)))`)
 	log := validate.New(validate.Options{Vocabulary: words})
 	do, _ := codec.ParseMessage("(do #a.1 @a>@b (bank:withdraw k7 240EUR))")
-	log.Add(do)
+	_ = log.Add(do)
 
 	judgement, _ := log.Judge(1, "b", time.Time{})
 	for _, fact := range judgement.Missing() {
@@ -68,7 +68,7 @@ func ExampleLog_Judge() {
 	}
 
 	answer, _ := codec.ParseMessage("(tell #ledger.1 @ledger>@b (bank:balance k7 180EUR))")
-	log.Add(answer)
+	_ = log.Add(answer)
 	judgement, _ = log.Judge(1, "b", time.Time{})
 	fmt.Println(judgement.Allows(), judgement.Rulings[0].Reasons, judgement.Evidence()[0].ID)
 	// Output:

@@ -137,7 +137,7 @@ func TestMoreFactsFlipNoVerdict(t *testing.T) {
 		}
 		before := make([]vocab.Truth, 16)
 		for i, fact := range append([]string{"(x:nothing)"}, rapid.Permutation(facts).Draw(rt, "facts")...) {
-			log.Add(message(t, fmt.Sprintf("(tell #s.%d @s>@a %s)", i, fact)))
+			_ = log.Add(message(t, fmt.Sprintf("(tell #s.%d @s>@a %s)", i, fact)))
 			j, _ := log.Judge(1, "b", time.Time{})
 			verdicts := []vocab.Truth{j.Condition.Verdict}
 			for _, ruling := range j.Rulings {

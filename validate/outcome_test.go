@@ -16,7 +16,7 @@ func logAfter(t *testing.T, text string, opts validate.Options) *validate.Log {
 	}
 	log := validate.New(opts)
 	for _, term := range terms {
-		log.AddTerm(term)
+		_ = log.AddTerm(term)
 	}
 	return log
 }

@@ -19,7 +19,7 @@ func TestTheLogCanBeWrittenAndHasNoFindings(t *testing.T) {
 		t.Fatal(err)
 	}
 	plain, typed := validate.New(validate.Options{Known: corpus.Known()}), validate.New(validate.Options{Vocabulary: words})
-	typed.Add(preamble)
+	_ = typed.Add(preamble)
 	for m := range corpus.Messages(corpus.CJK) {
 		if _, err := codec.Dense(m.Form()); err != nil {
 			t.Fatal(err)
