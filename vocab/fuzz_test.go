@@ -70,7 +70,7 @@ func FuzzEval(f *testing.F) {
 		if traced := v.Eval(expr, scope); traced.String() != value.String() {
 			t.Fatalf("it is %s, and with a trace %s", value, traced)
 		}
-		v.Check(expr)
+		_ = v.Check(expr)
 		if !vocab.Equal(expr, expr) {
 			t.Fatal("it is not equal to itself")
 		}

@@ -156,7 +156,7 @@ func BenchmarkKeyOf(b *testing.B) {
 func BenchmarkCheck(b *testing.B) {
 	checker, f := vocab.Checker{Vocabulary: parse(b, shop)}, form(`(shop:refund A1 :amount 12.5EUR :reason late)`)
 	for b.Loop() {
-		checker.Form(f)
+		_ = checker.Form(f)
 	}
 }
 
