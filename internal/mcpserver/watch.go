@@ -132,11 +132,9 @@ func (w *watch) collect(r *result) (news []*ast.Message) {
 
 // causeOf returns the message that m gives as its reason, as a hub does a specialist's fail.
 func (w *watch) causeOf(m *ast.Message) (coop.Entry, bool) {
-	if why, ok := m.Keys.Get(ast.KeyWhy).(*ast.Form); ok && why.Head == "ref" && len(why.Args) == 1 {
-		if ref, ok := why.Args[0].(*ast.Ref); ok {
-			if cited, ok := w.conv.Log().Resolve(m, ref.ID); ok {
-				return w.entries[cited.N-1], true
-			}
+	if id, ok := ast.AsRef(m.Keys.Get(ast.KeyWhy)); ok {
+		if cited, ok := w.conv.Log().Resolve(m, id); ok {
+			return w.entries[cited.N-1], true
 		}
 	}
 	return coop.Entry{}, false

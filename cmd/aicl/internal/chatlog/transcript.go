@@ -33,7 +33,8 @@ func (t *transcript) write(pos ast.Pos, m *ast.Message) {
 		t.fault(pos, "", "this cannot be written as a message: %v", err)
 		return
 	}
-	t.text = append(line, '\n')
+	line = append(line, '\n')
+	t.text = line
 }
 
 // note leaves a comment in the transcript, and counts it. The arguments must be quoted, to stay on its line.
