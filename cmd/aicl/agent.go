@@ -36,8 +36,7 @@ func agentCommand() *cli.Command {
 		Description: describe("The program reads a task as JSON and prints its artifact as JSON. The agent runs until Ctrl-C;\n"+
 			"another with the same name stands by, and takes over when it ends.",
 			"aicl agent --relay http://127.0.0.1:8700 --name counter --skill count -- python3 count.py"),
-		// A folder belongs to one process, so no hub could share it.
-		Flags:  without(flags, "dir", "sync"),
+		Flags:  flags,
 		Action: runAgent,
 	}
 }
@@ -51,8 +50,8 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 		s.Skills = append(s.Skills, coop.Skill(skill))
 	}
 	switch s.Timeout = durationOption(c, "timeout"); {
-	case !c.IsSet("relay") && !c.IsSet("nats"):
-		return nil, usagef("say where the hub is, with --relay URL or --nats URL")
+	case !c.IsSet("relay") && !c.IsSet("nats") && !c.IsSet("dir"):
+		return nil, usagef("say where the hub is, with --relay URL, --nats URL or --dir DIR")
 	case s.Name == "":
 		return nil, usagef("name the agent, with --name NAME")
 	case !codec.ValidName(s.Name) || len(s.Name) > coop.MaxNameBytes:

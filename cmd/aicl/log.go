@@ -48,8 +48,6 @@ func checkLogCall(c *cli.Context) error {
 		return usagef("--delete goes with neither --follow nor --after")
 	case c.Int("after") < 0:
 		return usagef("--after is 0 or more, not %d", c.Int("after"))
-	case c.Bool("follow") && !c.IsSet("relay") && !c.IsSet("nats"):
-		return usagef("--follow needs --relay or --nats; a folder is read only as it stands")
 	case err == nil && c.NArg() == 1:
 		_, err = convName(c.Args().First())
 	}
@@ -64,8 +62,8 @@ func runLog(c *cli.Context) error {
 		return repairFolder(c)
 	}
 	request := busRequest{use: readsFolder}
-	if c.Bool("delete") {
-		request.use = deletesFromIt
+	if c.Bool("follow") {
+		request.use = followsFolder
 	}
 	bus, closeBus, err := openBus(c, request)
 	if err != nil {

@@ -98,6 +98,13 @@ func runTeam(c *cli.Context) error {
 		return err
 	}
 	defer closeBus()
+	if !c.IsSet("nats") && !c.IsSet("relay") {
+		release, err := awaitOtherRuns(c, bus)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
 
 	// The work goes on when the transcript's reader has gone, as after "| head".
 	defer outliveClosedPipe()()

@@ -51,8 +51,6 @@ func checkSendCall(c *cli.Context) error {
 		return usagef("--key needs a file from `aicl keygen NAME -o FILE`")
 	case c.IsSet("wait") && durationOption(c, "wait") <= 0:
 		return usagef("--wait is a duration above zero")
-	case c.IsSet("wait") && !c.IsSet("relay") && !c.IsSet("nats"):
-		return usagef("--wait needs --relay or --nats: nobody could answer while this process has the folder")
 	case c.IsSet("relay") && (c.IsSet("known") || c.IsSet("vocab") || c.IsSet("keys")):
 		return usagef("--known, --vocab and --keys set up the check of a message, which is the relay's; give them to `aicl relay`")
 	}
@@ -129,7 +127,7 @@ func runSend(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bus, closeBus, err := openBus(c, busRequest{use: addsToFolder, checks: coop.BusOptions{Known: checks.Known, Vocabulary: checks.Vocabulary, Keys: checks.Keys}})
+	bus, closeBus, err := openBus(c, busRequest{checks: coop.BusOptions{Known: checks.Known, Vocabulary: checks.Vocabulary, Keys: checks.Keys}})
 	if err != nil {
 		return err
 	}

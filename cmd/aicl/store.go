@@ -63,7 +63,7 @@ func tokenFlag() cli.Flag {
 type busRequest struct {
 	checks   coop.BusOptions // a relay has its own
 	use      folderUse
-	relayURL string // where this process serves the folder, for another that finds it in use
+	relayURL string // where this process serves the folder, for one that cannot share it
 }
 
 // openBus opens the bus that the flags of busFlags or storeFlags name. Call
@@ -90,7 +90,12 @@ func openBus(c *cli.Context, request busRequest) (bus coop.Bus, closeBus func(),
 	return bus, closeBus, nil
 }
 
-func busOn(c *cli.Context, store *natsstore.Store, request busRequest) (bus coop.Bus, closeBus func()) {
+type closableStore interface {
+	coop.Store
+	io.Closer
+}
+
+func busOn(c *cli.Context, store closableStore, request busRequest) (bus coop.Bus, closeBus func()) {
 	return coop.NewBus(store, request.checks), func() {
 		if err := store.Close(); err != nil {
 			warningLog(c).Warn("closing the store", "error", err)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/folder"
 	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/internal/testing/natstest"
 )
@@ -33,6 +34,17 @@ func TestContract(t *testing.T) {
 		"embedded": func(t *testing.T) (a, b bus.Store) {
 			s := open(t, t.TempDir(), natsstore.FolderOptions{SyncInterval: time.Second})
 			return s, s
+		},
+		"shared folder": func(t *testing.T) (a, b bus.Store) {
+			dir := t.TempDir()
+			join := func() bus.Store {
+				s, err := folder.Open(t.Context(), dir, natsstore.FolderOptions{SyncInterval: time.Second})
+				check(t, err)
+				t.Cleanup(func() { check(t, s.Close()) })
+				return s
+			}
+			join() // the holder
+			return join(), join()
 		},
 		"cluster": func(t *testing.T) (a, b bus.Store) {
 			url := natstest.NewCluster(t).URL()
