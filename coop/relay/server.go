@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/coop/bus"
@@ -42,8 +41,6 @@ type Options struct {
 	MaxConnections int              // by default DefaultMaxConnections
 	Now            func() time.Time // by default time.Now
 	Logger         *slog.Logger     // by default none
-
-	readOnly bool // only the routes that change nothing are there
 }
 
 type server struct {
@@ -111,10 +108,6 @@ func Serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) 
 	if err := opts.CheckAccess(listener.Addr()); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	return serve(ctx, listener, b, opts)
-}
-
-func serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) error {
 	opts.MaxConnections = cmp.Or(opts.MaxConnections, DefaultMaxConnections)
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	if opts.Now == nil {
@@ -155,9 +148,6 @@ func serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) 
 func (s *server) handler() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handle := range s.routes() {
-		if s.opts.readOnly && pattern != "/" && !strings.HasPrefix(pattern, "GET ") {
-			continue
-		}
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if err := handle(w, r); err != nil {
 				s.fail(w.(*response), r, err)
