@@ -70,7 +70,7 @@ func (p *participant) now() time.Time { return p.Now().UTC().Truncate(stampStep)
 func (p *participant) conversation(name Conv) *Conversation {
 	c := &Conversation{name: name, self: p.Name, jobs: map[jobKey]*job{}}
 	c.view = p.Open(name, func(entry Entry) {
-		c.add(&message{Message: entry.Message, seen: p.now(), forged: isForged(entry.Message, p.Keys)})
+		c.add(&message{Message: entry.Message, seen: p.now(), forged: c.view.Forged(entry.N)})
 	})
 	c.log = c.view.Log()
 	return c

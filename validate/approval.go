@@ -27,7 +27,7 @@ type consent struct {
 
 // proposedForms returns the forms of a prop that could serve as approvals.
 func (r *review) proposedForms() (forms []proposedForm) {
-	if r.log.vocabulary == nil || !r.signatureHolds() || r.m.Keys.Get(ast.KeyIf) != nil {
+	if r.log.vocabulary == nil || !r.signatureHolds() || r.forged || r.m.Keys.Get(ast.KeyIf) != nil {
 		return nil
 	}
 	wantsApproval := func(rule *vocab.Rule) bool { return len(rule.Approvers) > 0 }

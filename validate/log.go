@@ -107,9 +107,16 @@ func (l *Log) AddTerm(t ast.Term) diag.List {
 
 // Replay records a message that was checked when it was stored. Its signature is taken
 // on trust; in all else it leaves the log as [Log.Add] would.
-func (l *Log) Replay(m *ast.Message) {
+func (l *Log) Replay(m *ast.Message) { l.replay(m, false) }
+
+// ReplayForged is [Log.Replay] for a message whose signature does not hold, which
+// a bus without keys has stored. It opens and closes requests as it did there,
+// but gives no fact and no approval, and takes nothing out of the rules' history.
+func (l *Log) ReplayForged(m *ast.Message) { l.replay(m, true) }
+
+func (l *Log) replay(m *ast.Message, forged bool) {
 	r := l.begin(m)
-	r.quiet = true
+	r.quiet, r.forged = true, forged
 	if r.againstLog(); m.Act == ast.Tell || (m.Act == ast.Acc && l.vocabulary != nil) {
 		r.alone() // only a valid one counts
 		r.checkWords()

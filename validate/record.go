@@ -10,7 +10,7 @@ import (
 func (l *Log) record(r *review) {
 	m := r.m
 	rec := record{
-		id: clone(m.ID), act: m.Act, pos: m.Pos, target: r.target, undoes: undoes(m),
+		id: clone(m.ID), act: m.Act, pos: m.Pos, target: r.target, undoes: undoes(m) && !r.forged,
 		from: l.agents.add(m.From), to: l.agents.add(m.To), conv: l.convs.add(r.convName),
 	}
 	if m.Act.IsRequest() {
@@ -34,7 +34,7 @@ func (l *Log) record(r *review) {
 		return
 	}
 	l.lookedBack += r.lookedBack
-	if len(r.said) > 0 {
+	if len(r.said) > 0 && !r.forged {
 		l.learn(r, n)
 	}
 	for _, c := range r.claims {
@@ -118,7 +118,7 @@ func (l *Log) answer(r *review, n serial) {
 		l.cancel(target, n)
 	case r.effect == closes && (r.m.Act == ast.Done || r.m.Act == ast.Tell):
 		l.release(r.target)
-	case r.m.Act == ast.Acc && !r.faulty && r.m.Keys.Get(ast.KeyIf) == nil:
+	case r.m.Act == ast.Acc && !r.faulty && !r.forged && r.m.Keys.Get(ast.KeyIf) == nil:
 		l.noteConsent(n)
 	}
 }

@@ -36,6 +36,7 @@ type review struct {
 	reported map[subject]bool
 	quiet    bool // the findings are not wanted
 	faulty   bool // it has an error
+	forged   bool // it has its effect on requests, and none on facts and rules
 
 	void     bool // it closes, takes on and withdraws nothing
 	effect   effect

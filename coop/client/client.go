@@ -31,12 +31,14 @@ type Client struct {
 
 	// Key, unless it is zero, signs every message.
 	Key sign.PrivateKey
-	// Keys lists the senders whose replies [Client.Ask] takes only if their signature holds.
+	// Keys lists the senders whose replies, facts and approvals count only if their signature holds.
 	Keys sign.Keys
 	// Known are the heads that need no def in a conversation's log.
 	Known []string
 	// Vocabulary declares that log's words and rules; it may be nil.
 	Vocabulary *vocab.Vocabulary
+	// FreshFor is that log's [validate.Options.FreshFor].
+	FreshFor time.Duration
 
 	// Patience is how long a failing bus is tried again. A message whose
 	// receipt was lost is then repeated, and stored once. If 0, the first error is returned.
@@ -54,7 +56,8 @@ func (c Client) Open(conv bus.Conv, observe func(bus.Entry)) *Conversation {
 		c.Now = time.Now
 	}
 	return &Conversation{
-		client: c, name: conv, observe: observe, log: validate.New(validate.Options{Known: c.Known, Vocabulary: c.Vocabulary}),
+		client: c, name: conv, observe: observe, forged: map[int]bool{},
+		log:   validate.New(validate.Options{Known: c.Known, Vocabulary: c.Vocabulary, FreshFor: c.FreshFor}),
 		retry: retry.Policy{Patience: c.Patience, Now: c.Now, Logger: cmp.Or(c.Logger, slog.New(slog.DiscardHandler))},
 	}
 }

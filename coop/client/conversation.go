@@ -10,6 +10,7 @@ import (
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/retry"
 	"github.com/aicl-go/aicl/coop/internal/seq"
+	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -23,7 +24,11 @@ type Conversation struct {
 	epoch   uint64
 	log     *validate.Log
 	observe func(bus.Entry)
+	forged  map[int]bool
 }
+
+// Forged reports whether the message at position n lacks the signature of a sender that the client's Keys list.
+func (c *Conversation) Forged(n int) bool { return c.forged[n] }
 
 // Log returns the state of what was read. The caller must not add to it.
 func (c *Conversation) Log() *validate.Log { return c.log }
@@ -40,7 +45,12 @@ func (c *Conversation) record(entry bus.Entry) error {
 	}
 	if entry.N > c.log.Len() {
 		c.epoch = entry.Epoch
-		c.log.Replay(entry.Message)
+		if err := c.client.Keys.Verify(entry.Message); err == nil || errors.Is(err, sign.ErrNoKey) {
+			c.log.Replay(entry.Message)
+		} else {
+			c.forged[entry.N] = true
+			c.log.ReplayForged(entry.Message)
+		}
 		if c.observe != nil {
 			c.observe(entry)
 		}
