@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nats-io/nats-server/v2/server/avl"
@@ -126,7 +127,7 @@ func (s *survey) baseline() tally {
 }
 
 func (s *survey) findings() []string {
-	return append(s.losses[:len(s.losses):len(s.losses)], s.faults...)
+	return slices.Concat(s.losses, s.faults)
 }
 
 // err returns nil if the folder is whole.
