@@ -11,6 +11,7 @@ import (
 	"iter"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/aicl-go/aicl/coop/bus"
@@ -35,13 +36,30 @@ type client struct {
 func newClient(dir, socket string) *client {
 	c := &client{dir: dir, transport: &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return atSocket(socket, func(address string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", address) })
+			conn, err := atSocket(socket, func(address string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", address) })
+			if err != nil {
+				return nil, err
+			}
+			return boundedConn{conn}, nil
 		},
-		ResponseHeaderTimeout: answerTimeout,
-		MaxIdleConnsPerHost:   16,
+		IdleConnTimeout:     answerTimeout / 2,
+		MaxIdleConnsPerHost: 16,
 	}}
 	c.closed, c.cancel = context.WithCancel(context.Background())
 	return c
+}
+
+// A boundedConn fails once nothing has moved, either way, for answerTimeout.
+type boundedConn struct{ net.Conn }
+
+func (c boundedConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(answerTimeout)) // it fails only when closed
+	return c.Conn.Read(p)
+}
+
+func (c boundedConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(answerTimeout))
+	return c.Conn.Write(p)
 }
 
 // close ends the calls under way, as if the holder had gone.
@@ -113,7 +131,7 @@ func (c *client) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() && errors.Is(err, context.DeadlineExceeded) {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return silentHolder(c.dir, answerTimeout)
 	}
 	return errGone
@@ -197,8 +215,6 @@ func (c *client) pages(ctx context.Context, op operation, first request) iter.Se
 }
 
 func (c *client) PutBlob(ctx context.Context, hash bus.BlobHash, r io.Reader) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, blobTimeout, silentHolder(c.dir, blobTimeout))
-	defer cancel()
 	_, err := c.call(ctx, opPutBlob, request{Hash: hash}, r)
 	return err
 }

@@ -40,7 +40,6 @@ const (
 	pageBytes     = 512 << 10
 	longestWait   = 10 * time.Second // then a wait is answered with More, so that silence means trouble
 	answerTimeout = 45 * time.Second // beyond the store's own patience
-	blobTimeout   = 10 * time.Minute // for sending one
 )
 
 type request struct {

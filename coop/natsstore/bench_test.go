@@ -203,3 +203,15 @@ func BenchmarkOpen(b *testing.B) {
 		check(b, open(b, dir, natsstore.FolderOptions{}).Close())
 	}
 }
+
+func BenchmarkLedger(b *testing.B) {
+	for b.Loop() {
+		for name, interval := range map[string]time.Duration{"synced": 0, "interval": time.Second} {
+			bare := open(b, b.TempDir(), natsstore.FolderOptions{SyncInterval: interval})
+			bare.DropLedger()
+			with, without := &dialogue{bus: folderBus(b, interval), conv: "c"}, &dialogue{bus: coop.NewBus(bare, coop.BusOptions{}), conv: "c"}
+			r := rates(b, 6000, with.sender(b), without.sender(b))
+			b.ReportMetric(r[1]/r[0], name+"-with/without")
+		}
+	}
+}

@@ -420,6 +420,42 @@ func TestDamageWhileOpenDoesNotHideAConversation(t *testing.T) {
 	}
 }
 
+func TestManyUntouchedBlobsAreCheckedWhenRead(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes 140 MB")
+	}
+	const hash = "sha256:00"
+	dir := t.TempDir()
+	s := open(t, dir, unsynced)
+	check(t, s.PutBlob(t.Context(), hash, io.LimitReader(rand.NewChaCha8([32]byte{}), 140<<20)))
+	check(t, s.Close())
+	path := filepath.Join(dir, blobBlocks, "1.blk")
+	before, err := os.Stat(path)
+	check(t, err)
+	block, err := os.ReadFile(path)
+	check(t, err)
+	block[1000] ^= 1
+	check(t, os.WriteFile(path, block, 0o600))
+	wantRefusal := func(when string) {
+		t.Helper()
+		if _, err := natsstore.Open(t.Context(), dir, unsynced); !errors.Is(err, natsstore.ErrDamaged) {
+			t.Fatalf("%s: %v", when, err)
+		}
+	}
+	check(t, os.Chtimes(path, time.Time{}, before.ModTime().Add(time.Hour)))
+	wantRefusal("after a write")
+
+	check(t, os.Chtimes(path, time.Time{}, before.ModTime())) // as when a disk decays
+	s = open(t, dir, unsynced)
+	blob, err := s.GetBlob(t.Context(), hash)
+	check(t, err)
+	if _, err := io.Copy(io.Discard, blob); !errors.Is(err, natsstore.ErrDamaged) {
+		t.Errorf("reading: %v", err)
+	}
+	check(t, s.Close())
+	wantRefusal("after a read failed")
+}
+
 func TestDeletionWithoutRoomChangesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "store")
 	s := open(t, dir, unsynced)
