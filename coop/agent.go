@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 // DefaultMaxMessages is the budget of messages where none is set.
@@ -25,10 +26,21 @@ type Rule func(ctx context.Context, c *Conversation) []*ast.Message
 //
 // Before the rule sees a request to it, the agent answers one with a bad
 // signature by no, and one with an unresolved head by clar.
+//
+// The rule's ok to a do that has an :if, or that a rule of the vocabulary matches,
+// is only a wish. The agent first gathers facts and approvals as package take
+// describes, and then sends the ok or a no. Meanwhile the rule must go on giving
+// its ok, and its later replies to that do are dropped. So it must act only once
+// [Conversation.Accepted] says so. A fact whose source is the agent, it tells before the ok.
 type Agent struct {
 	Name  ast.Name
 	Rule  Rule
 	Opens []Conv // conversations that the rule is asked about at the start, even if they are empty
+
+	// Serves are announced as the words for which the rule answers, so that others ask it for those facts.
+	Serves []string
+	// OnlyIn is as in [Specialist].
+	OnlyIn Conv
 
 	// Wake, if not nil, brings word from outside: the rule is asked about each
 	// conversation that is received. It is read while the agent holds its name.
@@ -54,7 +66,11 @@ func (a *Agent) Run(ctx context.Context, bus Bus) error {
 	open := func(c *Conversation, _ func()) decideFunc {
 		return func(ctx context.Context, p phase) decision { return a.decide(ctx, c, p) }
 	}
-	return self.run(ctx, func(func()) role { return role{open: open, opens: a.Opens, wakes: a.Wake, revisits: true} })
+	own := role{open: open, opens: a.Opens, wakes: a.Wake, revisits: true, onlyIn: a.OnlyIn, directory: newDirectory(self, colleagues{})}
+	for _, word := range a.Serves {
+		own.announces = append(own.announces, ServedWord{Name: word, Agent: a.Name, Word: a.Options.Vocabulary.Word(word)}.form())
+	}
+	return self.run(ctx, func(func()) role { return own })
 }
 
 func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decision) {
@@ -81,8 +97,28 @@ func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decisio
 		}
 		return d
 	}
+	untaken, told := map[*message]bool{}, false
 	for _, draft := range a.Rule(ctx, c) {
-		d = append(d, move{draft: draft, serves: owed[draft.ReplyTo], asIs: true})
+		switch do := c.cited(draft, draft.ReplyTo); {
+		case untaken[do]:
+		case draft.Act != ast.Ok || do == nil || do.Act != ast.Do || (do.To != c.self && do.To != ast.Everyone) || c.isPlain(do):
+			d, told = append(d, move{draft: draft, serves: owed[draft.ReplyTo], asIs: true}), told || draft.Act == ast.Tell
+		case told && c.ledger.Decide(do.n, c.now).State == take.NeedsFacts: // it is judged once those tells are stored
+			untaken[do] = true
+		default:
+			step := c.decideAlone(do)
+			if untaken[do] = step.State != take.Ready && step.State != take.Taken; step.State == take.Ready {
+				step.Send[0] = withKeys(draft, step.Send[0].Keys)
+			}
+			d.follow(c, do, step)
+		}
 	}
 	return d
+}
+
+func withKeys(m *ast.Message, keys ast.Fields) *ast.Message {
+	for _, field := range keys {
+		m = m.With(field.Key, field.Value)
+	}
+	return m
 }

@@ -22,9 +22,9 @@ import (
 const MaxInlineBytes = 16 << 10
 
 // An Artifact is what a task made:
-// (coop:artifact ID :type T :task ID [:content "…"] [:data (blob …)] [:uri "…"] [:mime "…"] [:hash "sha256:…"]).
+// (coop:artifact ID :type T :task ID [:content "…"] [:data (blob …)] [:uri "…"] [:mime "…"] [:hash "sha256:…"] [:value V]).
 //
-// A specialist sets Content or Data, and may leave ID, Task and Type to the runtime.
+// A specialist sets Content, Data or Value, and may leave ID, Task and Type to the runtime.
 type Artifact struct {
 	ID      string
 	Type    string // such as text, image or code
@@ -34,6 +34,7 @@ type Artifact struct {
 	URI     string    // a hint for people; the runtime never opens it
 	MIME    string
 	Hash    BlobHash // of the bytes, if the sender gave one
+	Value   ast.Term // the result as data; without other content, its text is that too
 }
 
 // Form returns a as a term.
@@ -41,11 +42,7 @@ func (a Artifact) Form() *ast.Form {
 	f := ast.NewForm(headArtifact, codec.Word(a.ID)).With("type", codec.Word(a.Type)).With("task", codec.Word(string(a.Task)))
 	switch {
 	case a.Data != nil:
-		blob := ast.NewForm("blob", ast.Sym(string(a.Data.Hash))).With("bytes", ast.Int(a.Data.Size))
-		if a.MIME != "" {
-			blob = blob.With("media", ast.Str(a.MIME))
-		}
-		f = f.With("data", blob)
+		f = f.With("data", blobForm(*a.Data, a.MIME))
 	case a.HasBytes():
 		f = f.With("content", ast.Str(a.Content))
 	}
@@ -54,7 +51,18 @@ func (a Artifact) Form() *ast.Form {
 			f = f.With(key[0], ast.Str(key[1]))
 		}
 	}
+	if a.Value != nil {
+		f = f.With("value", a.Value)
+	}
 	return f
+}
+
+func blobForm(info BlobInfo, media string) *ast.Form {
+	blob := ast.NewForm("blob", ast.Sym(string(info.Hash))).With("bytes", ast.Int(info.Size))
+	if media != "" {
+		blob = blob.With("media", ast.Str(media))
+	}
+	return blob
 }
 
 // ParseArtifact reads a coop:artifact form, and ignores keys that it does not
@@ -64,7 +72,7 @@ func ParseArtifact(t ast.Term) (Artifact, error) {
 		_                struct{} `aicl:"coop:artifact,head"`
 		ID               ast.Atom `aicl:",arg"`
 		Type, Task, Hash ast.Atom `aicl:",optional"`
-		Content          ast.Term `aicl:",optional"`
+		Content, Value   ast.Term `aicl:",optional"`
 		URI, MIME        string   `aicl:",optional"`
 		Data             *struct {
 			_     struct{}   `aicl:"blob,head"`
@@ -80,7 +88,7 @@ func ParseArtifact(t ast.Term) (Artifact, error) {
 		}
 		return plainText(atom)
 	}
-	a := Artifact{ID: word(form.ID), Type: word(form.Type), Task: TaskID(word(form.Task)), URI: form.URI, MIME: form.MIME, Hash: BlobHash(word(form.Hash))}
+	a := Artifact{ID: word(form.ID), Type: word(form.Type), Task: TaskID(word(form.Task)), URI: form.URI, MIME: form.MIME, Hash: BlobHash(word(form.Hash)), Value: form.Value}
 	if content, ok := form.Content.(*ast.String); ok {
 		a.Content = content.Value
 	} else if form.Content != nil {
@@ -130,6 +138,9 @@ func (a Artifact) finished(ctx context.Context, bus Bus, task TaskID) (Artifact,
 	a.Task = task
 	if a.ID == "" {
 		a.ID = string(task) + "-out"
+	}
+	if a.Value != nil && a.Content == "" && a.Data == nil && a.URI == "" {
+		a.Content = plainText(a.Value)
 	}
 	if a.Type == "" {
 		if a.Type = "text"; a.Data != nil {

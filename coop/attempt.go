@@ -128,11 +128,28 @@ func (c *Conversation) artifactsOf(request *message, replace func(ast.Term) ast.
 }
 
 // artifactOf returns the artifact of a task that is done, or nil. It names its task, whatever the specialist wrote.
+// Of a person's done that holds none, it makes one.
 func (c *Conversation) artifactOf(do *message) *ast.Form {
 	if artifacts := c.artifactsOf(do, nil); len(artifacts) > 0 {
 		return artifacts[0].With("task", ast.Sym(string(taskIDOf(do))))
 	}
-	return nil
+	done := c.at(c.log.Outcome(do.n).By)
+	if do.Keys.Get(keyHuman) == nil || done == nil || done.Act != ast.Done || done.forged {
+		return nil
+	}
+	artifact := Artifact{ID: string(taskIDOf(do)) + "-out", Type: "text", Task: taskIDOf(do)}
+	if len(done.Body) == 1 {
+		artifact.Value = done.Body[0]
+	} else if len(done.Body) > 1 {
+		artifact.Value = ast.NewList(done.Body...)
+	}
+	if _, text, ok := ast.AsNL(artifact.Value); ok {
+		artifact.Value = ast.Str(text)
+	}
+	if artifact.Value != nil {
+		artifact.Content = plainText(artifact.Value)
+	}
+	return artifact.Form()
 }
 
 // reuse gives s the artifact of an earlier do that asked for exactly the same,
@@ -194,7 +211,7 @@ func failureAfter(setback *message) *Failure {
 	} else if setback.Act == ast.Retract {
 		return f // it holds the reason for which the hub began to close the goal
 	}
-	f.Why = ast.RefTo(setback.ID)
+	f.Why, f.Note = ast.RefTo(setback.ID), ""
 	return f
 }
 

@@ -3,6 +3,7 @@ package coop
 import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 // A backlog finds, in the replay of an inbox, the conversations worth reading:
@@ -39,7 +40,9 @@ func (b backlog) note(event Event, keepAll bool) {
 	target := requestKey{conv, m.ReplyTo}
 	act, isOpen := b[event.Conv][target]
 	switch {
-	case keepAll && event.Conv != AgentsConv, m.Act == ast.Retract && !isOpen: // a retracted answer reopens its request
+	case keepAll && event.Conv != AgentsConv,
+		m.Act == ast.Retract && !isOpen,                     // a retracted answer reopens its request
+		m.Act == ast.Prop && m.Keys.Get(take.KeyFor) != nil: // an approval may be left to retract
 		b.pin(event.Conv)
 	case m.ReplyTo != "" && isOpen && surelyCloses(m, act):
 		if delete(b[event.Conv], target); len(b[event.Conv]) == 0 {
@@ -49,7 +52,7 @@ func (b backlog) note(event Event, keepAll bool) {
 }
 
 func surelyCloses(reply *ast.Message, request ast.Act) bool {
-	if request == ast.Do && (reply.Act == ast.Ok || reply.Act == ast.Clar) {
+	if (request == ast.Do && reply.Act == ast.Clar) || (reply.Act == ast.Ok && (request == ast.Do || request == ast.Sub)) {
 		return false
 	}
 	return reply.Act == ast.Retract || (request.AnsweredBy(reply.Act) && reply.Keys.Get(ast.KeyPart) == nil)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -16,6 +17,7 @@ type Conversation struct {
 	self       ast.Name
 	view       *client.Conversation
 	log        *validate.Log // the view's
+	ledger     *take.Ledger  // nil for a requester
 	messages   []*message
 	broadcasts []*message       // requests to everyone that self has not answered
 	folds      []func(*message) // what the agent's role keeps; each sees every message
@@ -31,6 +33,8 @@ type message struct {
 	forged  bool
 	parent  *message // that it replies to
 	replies []*message
+	made    []*message // the agent's own that name it under :for
+	plain   *bool      // of a do, once isPlain was asked
 
 	// What this process knows besides the log. A restart loses it.
 	seen      time.Time
@@ -101,6 +105,9 @@ func (c *Conversation) add(m *message) {
 	if state, _ := c.log.At(m.n); state.ReplyTo != 0 {
 		m.parent = c.at(state.ReplyTo)
 		m.parent.replies = append(m.parent.replies, m)
+	}
+	if cause := c.citedUnder(m, take.KeyFor); cause != nil && m.From == c.self && !m.forged {
+		cause.made = append(cause.made, m)
 	}
 	if m.To == ast.Everyone && m.From != c.self && client.AwaitsAnswer(m.Message) {
 		c.broadcasts = append(c.broadcasts, m)

@@ -1,20 +1,22 @@
 package coop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 // The heads of the runtime's own reasons.
 const (
 	headInterrupted = "coop:interrupted"
+	headRule        = "coop:rule"
 	headOverdue     = "coop:overdue"
 	headLimit       = "coop:limit"
 	headStopped     = "coop:stopped"
@@ -22,15 +24,15 @@ const (
 	headReassigned  = "coop:reassigned"
 )
 
-// maxReasonBytes is the most text that the runtime puts in a reason.
-const maxReasonBytes = 4 << 10
-
 // A Failure is an error that says how to answer the request that caused it. A
 // specialist or planner that returns any other error fails with the code internal.
 type Failure struct {
 	Act  ast.Act      // [ast.Fail], [ast.No] or [ast.Clar]; in a [Status] also [ast.Retract]
 	Code ast.FailCode // of a fail
 	Why  ast.Term     // the reason, or a clar's body
+	Note string       // in words, what Why does not say; may be empty
+
+	crash bool // the work did not return it
 }
 
 // Failf returns the failure `fail :code CODE :why (nl en "…")`.
@@ -48,12 +50,7 @@ func Refusef(format string, args ...any) *Failure {
 // (amb t […]) or (parse "…"). Once the request is taken on it becomes a fail.
 func AskBack(question ast.Term) *Failure { return &Failure{Act: ast.Clar, Why: question} }
 
-func reasonText(text string) *ast.Form {
-	if len(text) > maxReasonBytes {
-		text = text[:maxReasonBytes-len("…")] + "…"
-	}
-	return ast.NL("en", strings.ToValidUTF8(text, "\uFFFD"))
-}
+func reasonText(text string) *ast.Form { return take.English(text) }
 
 func unknownWord(word string) *ast.Form { return ast.NewForm("unk", ast.Sym(word)) }
 
@@ -63,10 +60,14 @@ func overLimit(name string, limit ast.Term) *Failure {
 
 // Error returns the reason in words, after the code if there is one.
 func (f *Failure) Error() string {
-	if f.Code != "" {
-		return string(f.Code) + ": " + reasonInWords(f.Why)
+	reason := cmp.Or(f.Note, reasonInWords(f.Why))
+	if f.Note != "" && formWith(f.Why, headInterrupted) != nil {
+		reason = "it may have run: " + reason
 	}
-	return reasonInWords(f.Why)
+	if f.Code != "" {
+		return string(f.Code) + ": " + reason
+	}
+	return reason
 }
 
 func reasonInWords(why ast.Term) string {
@@ -81,6 +82,8 @@ func reasonInWords(why ast.Term) string {
 		return plainText(why)
 	case f.Head == headInterrupted:
 		return "it was interrupted, and its agent is not idempotent"
+	case f.Head == headRule && len(f.Args) == 2:
+		return reasonInWords(f.Args[1])
 	case f.Head == headReassigned:
 		return "its agent took it on just as it was taken back for another"
 	case f.Head == headCancelled:
@@ -102,7 +105,7 @@ func failureFrom(err error) *Failure {
 	case ok && f != nil && f.Why != nil && (f.Act == ast.No || f.Act == ast.Clar):
 		return f
 	case ok && f != nil && f.Why != nil && slices.Contains(ast.FailCodes(), f.Code):
-		return &Failure{Act: ast.Fail, Code: f.Code, Why: f.Why}
+		return &Failure{Act: ast.Fail, Code: f.Code, Why: f.Why, Note: f.Note}
 	case errors.Is(err, context.DeadlineExceeded):
 		return Failf(ast.FailTimeout, "%v", err)
 	case errors.Is(err, ErrTooLarge):
@@ -116,6 +119,7 @@ func failureFrom(err error) *Failure {
 // failureIn returns what a fail, no, clar or retract says.
 func failureIn(m *ast.Message) *Failure {
 	f := &Failure{Act: m.Act, Why: m.Keys.Get(ast.KeyWhy)}
+	_, f.Note, _ = ast.AsNL(m.Keys.Get(keyNote))
 	if code, ok := m.Keys.Get(ast.KeyCode).(*ast.Symbol); ok {
 		f.Code = ast.FailCode(code.Name)
 	}
@@ -127,7 +131,7 @@ func failureIn(m *ast.Message) *Failure {
 
 // asFail returns f as it is said of a request that was taken on.
 func (f *Failure) asFail() *Failure {
-	failed := Failure{Act: ast.Fail, Code: f.Code, Why: f.Why}
+	failed := Failure{Act: ast.Fail, Code: f.Code, Why: f.Why, Note: f.Note}
 	switch {
 	case f.Act == ast.No:
 		failed.Code = ast.FailDenied
@@ -143,6 +147,9 @@ func (f *Failure) asFail() *Failure {
 
 // answering returns the reply to request that says f, as nearly as the request's act allows.
 func (f *Failure) answering(request *ast.Message) *ast.Message {
+	if f.Note != "" {
+		return (&Failure{Act: f.Act, Code: f.Code, Why: f.Why}).answering(request).With(keyNote, reasonText(f.Note))
+	}
 	switch {
 	case f.Act == ast.Clar:
 		return request.Reply(ast.Clar, "", f.Why)

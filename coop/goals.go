@@ -15,6 +15,9 @@ const (
 	keyRetry = "retry" // of a goal: the attempt that it follows
 )
 
+// keyHuman, on a task, says that it goes to a person.
+const keyHuman = "human"
+
 // A goalLog is the fold of a conversation that hubs and requesters keep: which
 // messages belong to which goal, and how far each has come.
 type goalLog struct {

@@ -3,7 +3,6 @@ package coop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/take"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // The names that a hub and a requester have unless they are given others.
@@ -33,15 +34,30 @@ type Limits struct {
 // that it knows of a goal is in the log, so another process can carry on.
 type Hub struct {
 	Name    ast.Name // if empty, [DefaultHub]
-	Planner Planner
+	Planner Planner  // if nil, goals are refused, and requests go straight to the specialists
 
 	// Specialists run with the hub, and the first that has a skill gets its
 	// tasks. Other tasks are shared among those who announced the skill. Each
 	// goes by its own Options, not the hub's.
 	Specialists []*Specialist
 
+	// People get the tasks of their skills that no specialist has, and are waited for as their timeouts say.
+	People []Person
+	// OnlyIn is as in [Specialist], for goals.
+	OnlyIn Conv
+
 	Limits  Limits
 	Options AgentOptions
+}
+
+// Warnings returns those of the hub's vocabulary and of its specialists, each once.
+func (h *Hub) Warnings() []string {
+	warnings := take.VocabularyWarnings(h.Options.Vocabulary)
+	for _, s := range h.Specialists {
+		warnings = append(warnings, s.Warnings()...)
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
 }
 
 // Run runs the hub and its specialists until ctx ends, and then returns nil.
@@ -51,36 +67,45 @@ func (h *Hub) Run(ctx context.Context, bus Bus) error {
 	if err != nil {
 		return err
 	}
-	if h.Planner == nil {
-		return errors.New("the hub has no planner")
-	}
-	names := map[ast.Name]bool{self.Name: true}
+	names := []ast.Name{self.Name}
+	team, own := colleagues{people: h.People}, []Capability(nil)
 	for _, s := range h.Specialists {
-		if names[s.Name] { // the second would stand by for ever
-			return fmt.Errorf("%w %q: two of the hub's agents have it", ErrBadName, s.Name)
-		}
-		names[s.Name] = true
+		names, own, team.words = append(names, s.Name), append(own, s.Capabilities()...), append(team.words, s.offers()...)
 	}
-	var own []Capability
+	for _, p := range h.People {
+		names, own = append(names, p.Name), append(own, p.Capabilities()...)
+	}
+	for i, name := range names {
+		if slices.Contains(names[:i], name) { // the second would stand by for ever
+			return fmt.Errorf("%w %q: two of the hub's agents have it", ErrBadName, name)
+		} else if err := checkName(name); err != nil {
+			return err
+		}
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, s := range h.Specialists {
-		own = append(own, s.Capabilities()...)
-		group.Go(func() error { return s.Run(ctx, bus) })
+		group.Go(func() error { return s.run(ctx, bus, team) })
 	}
-	group.Go(func() error { return self.run(ctx, func(wakeAll func()) role { return h.role(self, own, wakeAll) }) })
+	directory := newDirectory(self, team)
+	group.Go(func() error {
+		return self.run(ctx, func(wakeAll func()) role { return h.role(self, own, directory, wakeAll) })
+	})
 	return group.Wait()
 }
 
-func (h *Hub) role(self *participant, own []Capability, wakeAll func()) role {
+func (h *Hub) role(self *participant, own []Capability, directory *Directory, wakeAll func()) role {
 	workers := &roster{hub: self, own: own, changed: wakeAll, leases: map[ast.Name]lease{}}
 	workers.holds, _ = self.Bus.(bus.HoldReporter)
 	_, conditional := self.Bus.(bus.ConditionalSender)
 	loads := newDispatcher()
 	open := func(c *Conversation, wake func()) decideFunc {
-		state := hubState{Hub: h, c: foldGoals(c), own: own, conditional: conditional}
+		state := hubState{Hub: h, c: foldGoals(c), own: own, conditional: conditional, directory: directory, mayWait: map[*message]bool{}}
 		c.folds = append(c.folds, func(m *message) {
 			if !m.forged {
 				state.told.note(m.Message)
+			}
+			if m.Act == ast.Do && m.From == c.self && len(m.Body) == 1 && state.approvalTime(m.To, m.Body[0]) > 0 {
+				state.mayWait[m] = true
 			}
 		})
 		return func(ctx context.Context, p phase) decision {
@@ -90,7 +115,14 @@ func (h *Hub) role(self *participant, own []Capability, wakeAll func()) role {
 			return state.decideWith(p, workers.offers(), loads, wake)
 		}
 	}
-	return role{open: open, notice: workers.notice, start: loads.start, watch: func(ctx context.Context) { workers.watch(ctx, loads.isBusy) }}
+	var people []ast.Term
+	for _, p := range h.People {
+		people = append(people, p.form())
+	}
+	return role{
+		open: open, notice: workers.notice, start: loads.start, watch: func(ctx context.Context) { workers.watch(ctx, loads.isBusy) },
+		onlyIn: h.OnlyIn, directory: directory, announces: people,
+	}
 }
 
 // decideWith fills in what other conversations bear on, and decides.
@@ -102,7 +134,9 @@ func (h hubState) decideWith(p phase, announced registry, loads *dispatcher, wak
 	for _, request := range h.c.log.Open() {
 		if do := h.c.at(request.N); do.From == h.c.self && do.Keys.Get(keyGoal) != nil {
 			h.tasks = append(h.tasks, do)
-			open[do.To]++
+			if !h.mayWait[do] || request.State != validate.Unanswered {
+				open[do.To]++
+			}
 		}
 	}
 	claim := loads.begin(h.c.name, open, wake)

@@ -19,6 +19,8 @@ type hubState struct {
 	tasks       []*message // those of the hub's that are open
 	phase       phase
 	conditional bool // the bus can store a message only if the log has not grown
+	directory   *Directory
+	mayWait     map[*message]bool // the tasks that may want approval, which take no slot before their ok
 
 	own             []Capability
 	told, announced registry     // in this conversation, and in [AgentsConv]
@@ -66,6 +68,10 @@ func (h hubState) pursue(d *decision, a *attempt) {
 	if objection == nil && a.ok == nil {
 		objection = h.c.screenRetry(a.goal)
 	}
+	if objection == nil && a.ok == nil && !h.c.isPlain(a.goal.message) {
+		h.judge(d, a, goal)
+		return
+	}
 	clock := h.clockOf(a, goal)
 	if objection == nil {
 		objection = h.verdict(a, clock)
@@ -93,6 +99,16 @@ func (h hubState) pursue(d *decision, a *attempt) {
 	}
 }
 
+// judge brings a goal with a condition or a rule to its ok. It is planned after that.
+func (h hubState) judge(d *decision, a *attempt, goal Goal) {
+	if !goal.Deadline.IsZero() && h.c.now.After(goal.Deadline) {
+		d.answer(a.goal.message, overdue("goal"))
+	} else if _, free := h.c.freeSince(a.goal); free && h.phase == serving {
+		d.follow(h.c.Conversation, a.goal.message, h.c.decideAlone(a.goal.message))
+	}
+	h.c.wakeAfter(goal.Deadline)
+}
+
 func (a *attempt) isComplete() bool {
 	return a.steps != nil && !slices.ContainsFunc(a.steps, func(s *step) bool { return s.artifact == nil })
 }
@@ -111,7 +127,9 @@ func (h hubState) clockOf(a *attempt, goal Goal) goalClock {
 	since, free := h.c.freeSince(a.goal)
 	started := since
 	if a.ok != nil {
-		started = a.ok.sentAt()
+		if started = a.ok.sentAt(); !h.c.isPlain(a.goal.message) && a.ok.seen.After(since) {
+			since = a.ok.seen
+		}
 	}
 	if h.Limits.Time > 0 && (free || a.ok != nil) {
 		clock.limit = started.Add(h.Limits.Time).Truncate(time.Microsecond) // as in a :by
@@ -201,8 +219,11 @@ func (h hubState) plan(d *decision, a *attempt, goal Goal) {
 }
 
 func (h *Hub) makePlan(ctx context.Context, request PlanRequest) (Plan, error) {
-	skills := request.Skills()
-	plan, err := h.Planner.Plan(ctx, request)
+	skills, planner := request.Skills(), h.Planner
+	if planner == nil {
+		planner = Recipes{}
+	}
+	plan, err := planner.Plan(ctx, request)
 	if err != nil {
 		return plan, err
 	}

@@ -3,8 +3,11 @@ package coop
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 // candidates returns the agents that share the tasks of a skill: the first of
@@ -32,6 +35,29 @@ func (h hubState) candidates(skill Skill) (found []Capability) {
 // isStranded reports whether s was sent to an agent that has left without taking it on.
 func (h hubState) isStranded(s *step) bool {
 	return s.do != nil && len(s.do.replies) == 0 && !slices.ContainsFunc(h.known, func(c Capability) bool { return c.Agent == s.do.To })
+}
+
+// order returns the do that gives a ready step to an agent.
+func (h hubState) order(a *attempt, s *step, to Capability, clock goalClock) *ast.Message {
+	task := a.order(s)
+	by := sooner(clock.end(), h.c.now.Add(cmp.Or(to.Timeout, DefaultTimeout)).Add(h.approvalTime(to.Agent, task)))
+	do := besides(a.goal.Message, ast.Do, to.Agent, task).With(ast.KeyBy, ast.Time(by)).With(keyGoal, ast.RefTo(a.goal.ID))
+	if slices.ContainsFunc(h.People, func(p Person) bool { return p.Name == to.Agent }) {
+		do = do.With(keyHuman, &ast.Bool{Value: true})
+	}
+	return do
+}
+
+// approvalTime returns how long an agent may wait for the approvals of a task.
+func (h hubState) approvalTime(agent ast.Name, task ast.Term) time.Duration {
+	rules := h.Options.Vocabulary
+	if i := slices.IndexFunc(h.Specialists, func(s *Specialist) bool { return s.Name == agent }); i >= 0 {
+		rules = cmp.Or(h.Specialists[i].Options.Vocabulary, rules)
+	}
+	if rules == nil {
+		return 0
+	}
+	return take.Performer{Client: client.Client{Name: agent, Vocabulary: rules}, Directory: h.directory}.ApprovalTime(task)
 }
 
 // delegate sends the tasks whose needs are met, as far as agents have room, and
@@ -64,9 +90,7 @@ func (h hubState) delegate(d *decision, a *attempt, clock goalClock) *Failure {
 		if s.do != nil {
 			*d = append(*d, move{draft: retraction(s.do.Message, ast.NewForm(headReassigned)), serves: a.goal.message, next: h.conditional})
 		} else if to, ok := h.assign(candidates[s.Skill]); ok {
-			by := sooner(clock.end(), h.c.now.Add(cmp.Or(to.Timeout, DefaultTimeout)))
-			do := besides(a.goal.Message, ast.Do, to.Agent, a.order(s))
-			d.say(a.goal.message, do.With(ast.KeyBy, ast.Time(by)).With(keyGoal, ast.RefTo(a.goal.ID)))
+			d.say(a.goal.message, h.order(a, s, to, clock))
 		} else {
 			candidates[s.Skill] = nil // all are busy
 			continue

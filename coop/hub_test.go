@@ -247,7 +247,7 @@ func TestBuiltInAgentsDoNotGuess(t *testing.T) {
 		r.say("(do #a.2 @a>@quick (coop:task t1 slow))")
 		r.holds(1, ":why (unk slow)")
 		r.say("(do #a.3 @a>@quick (coop:task t1 quick) :if (x:sunny))")
-		r.holds(1, "@quick cannot enforce :if")
+		r.holds(1, "(coop:unmet (x:sunny))")
 		r.say("(ask #a.4 @a>@hub (coop:capability slow :agent $who))")
 		r.holds(1, "^a.4 {$who @slow}")
 		r.say("(ask #a.5 @a>@hub (coop:capability fly :agent $who))")

@@ -24,7 +24,7 @@ type Inputs map[string]ast.Term
 func Typed[In any](work func(ctx context.Context, job *Job, in In) (Artifact, error)) Work {
 	return func(ctx context.Context, job *Job) (Artifact, error) {
 		var in In
-		if err := job.Task.In.fill(&in); err != nil {
+		if err := fill(job.Task.In.term(), &in); err != nil {
 			return Artifact{}, err
 		}
 		return work(ctx, job, in)
@@ -39,8 +39,8 @@ func (in Inputs) term() *ast.Map {
 	return m
 }
 
-func (in Inputs) fill(target any) error {
-	err := tolerantly.Unmarshal(in.term(), target)
+func fill(inputs *ast.Map, target any) error {
+	err := tolerantly.Unmarshal(inputs, target)
 	faults, ok := errors.AsType[diag.List](err)
 	if !ok {
 		return err

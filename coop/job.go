@@ -81,11 +81,11 @@ func (r *runner) reconcile(ctx context.Context) {
 func (r *runner) start(ctx context.Context, j *job) {
 	ctx, j.cancel = context.WithCancel(ctx)
 	r.workers.Go(func() {
-		j.err = Failf(ast.FailInternal, "the work ended its goroutine")
+		j.err = crashed("the work ended its goroutine")
 		defer func() {
 			if cause := recover(); cause != nil {
 				r.Logger.Error("work panicked", "conv", r.convName, "panic", cause, "stack", string(debug.Stack()))
-				j.err = Failf(ast.FailInternal, "panic: %v", cause)
+				j.err = crashed(fmt.Sprintf("panic: %v", cause))
 			}
 			if ctx.Err() == nil {
 				j.done.Store(true)
@@ -94,4 +94,8 @@ func (r *runner) start(ctx context.Context, j *job) {
 		}()
 		j.value, j.err = j.work(ctx)
 	})
+}
+
+func crashed(reason string) *Failure {
+	return &Failure{Act: ast.Fail, Code: ast.FailInternal, Why: reasonText(reason), crash: true}
 }

@@ -48,9 +48,20 @@ type participant struct {
 }
 
 func newParticipant(name ast.Name, bus Bus, opts AgentOptions) (*participant, error) {
-	if !codec.ValidName(name) {
-		return nil, fmt.Errorf("%w %q: an agent's name is ASCII letters, digits and _ . : / -", ErrBadName, diag.Shorten(string(name)))
+	if err := checkName(name); err != nil {
+		return nil, err
 	}
+	return participantOf(name, bus, opts), nil
+}
+
+func checkName(name ast.Name) error {
+	if !codec.ValidName(name) {
+		return fmt.Errorf("%w %q: an agent's name is ASCII letters, digits and _ . : / -", ErrBadName, diag.Shorten(string(name)))
+	}
+	return nil
+}
+
+func participantOf(name ast.Name, bus Bus, opts AgentOptions) *participant {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
@@ -61,7 +72,7 @@ func newParticipant(name ast.Name, bus Bus, opts AgentOptions) (*participant, er
 	return &participant{
 		client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Vocabulary: opts.Vocabulary, Patience: opts.Patience, Now: opts.Now, Logger: logger},
 		retry.Policy{Patience: opts.Patience, Now: opts.Now, Logger: logger},
-	}, nil
+	}
 }
 
 func (p *participant) now() time.Time { return p.Now().UTC().Truncate(stampStep) }
@@ -70,6 +81,9 @@ func (p *participant) now() time.Time { return p.Now().UTC().Truncate(stampStep)
 func (p *participant) conversation(name Conv) *Conversation {
 	c := &Conversation{name: name, self: p.Name, jobs: map[jobKey]*job{}}
 	c.view = p.Open(name, func(entry Entry) {
+		if c.ledger != nil {
+			c.ledger.Note(entry)
+		}
 		c.add(&message{Message: entry.Message, seen: p.now(), forged: c.view.Forged(entry.N)})
 	})
 	c.log = c.view.Log()

@@ -26,12 +26,13 @@ const handoverTime = 5 * time.Second
 type registry []offer
 
 type offer struct {
-	Capability
-	told      ast.ID
-	leased    bool // its agent says that it holds its name for as long as it lives
-	held      bool // a [roster] has found that it does
-	withdrawn bool
-	until     time.Time // the end of a withdrawn one's handover
+	Capability        // without a skill, if it is that of a word
+	word, declaration string
+	told              ast.ID
+	leased            bool // its agent says that it holds its name for as long as it lives
+	held              bool // a [roster] has found that it does
+	withdrawn         bool
+	until             time.Time // the end of a withdrawn one's handover
 }
 
 func (o offer) isBy(c Capability) bool { return c.Agent == o.Agent }
@@ -48,15 +49,22 @@ func (r *registry) note(m *ast.Message) bool {
 	}
 	lease, _ := m.Keys.Get(keyLease).(*ast.Bool)
 	var told registry
-	for _, form := range formsIn(m.Body, headCapability) {
-		if c, err := parseCapability(form); err == nil && c.Agent == m.From {
-			told = append(told, offer{Capability: c, told: m.ID, leased: lease != nil && lease.Value})
+	add := func(o offer, err error) {
+		if o.told, o.leased = m.ID, lease != nil && lease.Value; err == nil && o.Agent == m.From {
+			told = append(told, o)
 		}
+	}
+	for _, form := range formsIn(m.Body, headCapability) {
+		c, err := parseCapability(form)
+		add(offer{Capability: c}, err)
+	}
+	for _, form := range formsIn(m.Body, headServes) {
+		add(parseServed(form))
 	}
 	if len(told) > 0 {
 		_, whole := m.Body[0].(*ast.List)
 		*r = slices.Concat(told, slices.DeleteFunc(slices.Clone(*r), func(o offer) bool {
-			return o.Agent == m.From && (whole || slices.ContainsFunc(told, func(t offer) bool { return t.Skill == o.Skill }))
+			return o.Agent == m.From && (whole || slices.ContainsFunc(told, func(t offer) bool { return t.Skill == o.Skill && t.word == o.word }))
 		}))
 	}
 	return len(told) > 0
@@ -75,7 +83,7 @@ func (r *registry) withdraw(retract *ast.Message) {
 // capabilities returns those that stand.
 func (r registry) capabilities() (standing []Capability) {
 	for _, o := range r {
-		if !o.withdrawn {
+		if !o.withdrawn && o.word == "" {
 			standing = append(standing, o.Capability)
 		}
 	}
@@ -85,7 +93,7 @@ func (r registry) capabilities() (standing []Capability) {
 // inHandover returns the withdrawn capabilities that are still waited for, and when the first such wait ends.
 func (r registry) inHandover(now time.Time) (capabilities []Capability, until time.Time) {
 	for _, o := range r {
-		if o.withdrawn && !now.After(o.until) {
+		if o.withdrawn && o.word == "" && !now.After(o.until) {
 			capabilities, until = append(capabilities, o.Capability), sooner(until, o.until)
 		}
 	}
@@ -101,25 +109,25 @@ func firstPerSkill(all []Capability) []Capability {
 
 // ReadCapabilities returns what specialists have announced in [AgentsConv] and not withdrawn, the latest first.
 func ReadCapabilities(ctx context.Context, bus Bus) ([]Capability, error) {
-	var r registry
+	r, err := readRegistry(ctx, bus)
+	return r.capabilities(), err
+}
+
+func readRegistry(ctx context.Context, bus Bus) (r registry, err error) {
 	for entry, err := range bus.Read(ctx, AgentsConv, 0) {
 		if err != nil {
 			return nil, err
 		}
 		r.note(entry.Message)
 	}
-	return r.capabilities(), nil
+	return r, nil
 }
 
 // announce tells everyone of own. Calling withdraw takes that back.
-func (p *participant) announce(ctx context.Context, own []Capability) (withdraw func(context.Context) error, err error) {
-	list := ast.NewList()
-	for _, capability := range firstPerSkill(own) {
-		list.Items = append(list.Items, capability.Form())
-	}
+func (p *participant) announce(ctx context.Context, own []ast.Term) (withdraw func(context.Context) error, err error) {
 	agents := p.Open(AgentsConv, nil)
 	told, err := agents.SendFunc(ctx, func() *ast.Message {
-		return ast.NewMessage(ast.Tell, "", p.Name, ast.Everyone, list).With(keyLease, &ast.Bool{Value: true})
+		return ast.NewMessage(ast.Tell, "", p.Name, ast.Everyone, ast.NewList(own...)).With(keyLease, &ast.Bool{Value: true})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot announce itself: %w", err)

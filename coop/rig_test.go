@@ -14,8 +14,10 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 const rigConv coop.Conv = "c"
@@ -25,8 +27,9 @@ var rigGoal = coop.Goal{Lang: "en", Text: "go"}
 // A rig is a bus in memory and the processes on it, in a bubble whose clock runs only when all wait.
 type rig struct {
 	*testing.T
-	bus  coop.Bus
-	keys sign.Keys // that the transcript is checked with
+	bus   coop.Bus
+	keys  sign.Keys         // that the transcript is checked with
+	words *vocab.Vocabulary // as well
 
 	mu   sync.Mutex
 	runs map[coop.TaskID]int
@@ -44,13 +47,29 @@ type line struct {
 	cut   atomic.Bool
 	lossy bool // the first answer to each send is lost
 	sent  sync.Map
+	fuse  func(stored bool) bool // unless it is nil, says before and after each send whether the line is cut there
 }
 
 func (l *line) Send(ctx context.Context, conv coop.Conv, m *ast.Message) (coop.Receipt, error) {
+	return l.send(m, func() (coop.Receipt, error) { return l.Bus.Send(ctx, conv, m) })
+}
+
+func (l *line) SendAfter(ctx context.Context, seen coop.ConvInfo, m *ast.Message) (coop.Receipt, error) {
+	return l.send(m, func() (coop.Receipt, error) { return l.Bus.(bus.ConditionalSender).SendAfter(ctx, seen, m) })
+}
+
+func (l *line) send(m *ast.Message, store func() (coop.Receipt, error)) (coop.Receipt, error) {
+	if l.fuse != nil && l.fuse(false) {
+		l.cut.Store(true)
+	}
 	if l.cut.Load() {
 		return coop.Receipt{}, coop.ErrBadName // an error that is not tried again
 	}
-	receipt, err := l.Bus.Send(ctx, conv, m)
+	receipt, err := store()
+	if l.fuse != nil && l.fuse(true) {
+		l.cut.Store(true)
+		return coop.Receipt{}, coop.ErrBadName
+	}
 	if _, again := l.sent.LoadOrStore(codec.Sprint(m.Form()), true); l.lossy && !again {
 		return coop.Receipt{}, errors.New("the answer was lost")
 	}
@@ -72,11 +91,12 @@ func (r *rig) startOn(l *line, agent runner) (crash func()) {
 }
 
 // serve is start for an agent that is stopped in good order.
-func (r *rig) serve(l *line, agent runner) (stop func()) {
+func (r *rig) serve(b coop.Bus, agent runner) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := agent.Run(ctx, l); err != nil && !l.cut.Load() {
+		err := agent.Run(ctx, b)
+		if l, isLine := b.(*line); err != nil && (!isLine || !l.cut.Load()) {
 			r.Error(err)
 		}
 	})
@@ -169,7 +189,7 @@ func (r *rig) isClean() {
 
 func (r *rig) checkStrictly(conv coop.Conv) {
 	r.Helper()
-	log := validate.New(validate.Options{Keys: r.keys})
+	log := validate.New(validate.Options{Keys: r.keys, Vocabulary: r.words})
 	var findings []string
 	for entry, err := range r.bus.Read(r.Context(), conv, 0) {
 		for _, d := range log.Add(must(entry, err).Message) {

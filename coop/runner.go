@@ -9,6 +9,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -29,6 +30,14 @@ type move struct {
 	serves *message // the request that fails if this cannot be sent; may be nil
 	asIs   bool     // the user composed it, so its warnings are the user's affair
 	next   bool     // it is stored only if the log has not grown since the decision; else that is made anew
+	warned bool     // it is sent even if it leaves a warning in the log
+	judged bool     // it is a step towards an ok, so if it cannot be sent, the answer is no
+	then   func()   // unless it is nil, is called once the message is stored
+}
+
+// insist is say for what must be on record, even with a warning.
+func (d *decision) insist(serves *message, draft *ast.Message) {
+	*d = append(*d, move{draft: draft, serves: serves, warned: true})
 }
 
 func (d *decision) say(serves *message, draft *ast.Message) {
@@ -53,6 +62,7 @@ type runner struct {
 // reset forgets all that is known of the conversation.
 func (r *runner) reset() {
 	r.conv = r.conversation(r.convName)
+	r.conv.ledger = take.NewLedger(take.Performer{Client: r.Client, OnlyIn: r.onlyIn, Directory: r.directory}, r.conv.view)
 	r.decide = r.open(r.conv, r.wake)
 }
 
@@ -125,7 +135,7 @@ func (r *runner) settle(ctx context.Context) error {
 	}
 	for ctx.Err() == nil {
 		r.conv.now, r.conv.wake = r.now(), time.Time{}
-		moves := r.decide(ctx, phase(r.phase.Load()))
+		moves := append(r.conv.retractOrphans(), r.decide(ctx, phase(r.phase.Load()))...)
 		r.reconcile(ctx)
 		if changed, err := r.carryOut(ctx, moves); err != nil || !changed {
 			return err
@@ -160,6 +170,9 @@ func (r *runner) carryOut(ctx context.Context, moves decision) (changed bool, er
 		if mv.serves != nil && mv.serves.abandoned {
 			continue
 		}
+		if mv.judged && mv.next && changed { // it was judged before the messages that were just sent
+			return true, nil
+		}
 		known := len(r.conv.messages)
 		err := r.send(ctx, mv)
 		if errors.Is(err, ErrConflict) {
@@ -188,7 +201,7 @@ func (r *runner) send(ctx context.Context, mv move) error {
 	draft.ID, draft.From = "", r.Name
 	sealed, err := client.Seal(c.log, &draft, c.now, r.Key)
 	if err == nil && !mv.asIs {
-		err = c.vet(sealed.Message, mv.serves)
+		err = c.vet(sealed.Message, mv)
 	}
 	if err == nil && mv.next {
 		_, err = c.view.StoreNext(ctx, sealed)
@@ -205,15 +218,19 @@ func (r *runner) send(ctx context.Context, mv move) error {
 	if mv.serves != nil && draft.Act == ast.Ok {
 		mv.serves.takenHere = true
 	}
+	if mv.then != nil {
+		mv.then()
+	}
 	return nil
 }
 
 // vet refuses a sealed message that would leave a finding in the log, which
 // the bus would only warn of. Two findings are borne, as the alternatives are
 // worse: a request must be closed after an end, and a fail passes on its code.
-func (c *Conversation) vet(m *ast.Message, serves *message) error {
+func (c *Conversation) vet(m *ast.Message, mv move) error {
+	serves := mv.serves
 	findings := slices.DeleteFunc(c.log.Try(m).Findings, func(d diag.Diagnostic) bool {
-		return d.Code == validate.AfterEnd || d.Code == validate.UnknownCode
+		return (mv.warned && d.Level != diag.Error) || d.Code == validate.AfterEnd || d.Code == validate.UnknownCode
 	})
 	idTaken := m.ReplyTo == serves.ID && m.Act != ast.Retract && c.cited(m, m.ReplyTo) != serves // by a later message
 	if len(findings) > 0 || idTaken {
@@ -239,6 +256,8 @@ func (r *runner) giveUp(mv move, refusal *Refusal) bool {
 		return false
 	case request.blocked != nil:
 		request.abandoned = true
+	case mv.judged:
+		request.blocked = Refusef("the %s could not be sent: %v", mv.draft.Act, refusal)
 	default:
 		request.blocked = Failf(code, "the %s could not be sent: %v", mv.draft.Act, refusal)
 	}

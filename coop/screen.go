@@ -25,7 +25,7 @@ func (c *Conversation) screen(request *message) *Failure {
 	return nil
 }
 
-// screenStrictly is screen for the built-in agents, which cannot keep to a budget or test a condition.
+// screenStrictly is screen for the built-in agents, which cannot keep to a budget, and test only the condition of a whole do.
 func (c *Conversation) screenStrictly(request *message) *Failure {
 	if f := c.screen(request); f != nil {
 		return f
@@ -33,9 +33,9 @@ func (c *Conversation) screenStrictly(request *message) *Failure {
 	for _, key := range []string{"budget", ast.KeyIf} {
 		inBody := slices.ContainsFunc(request.Body, func(t ast.Term) bool {
 			f, ok := t.(*ast.Form)
-			return ok && f.Keys.Get(key) != nil
+			return ok && strings.HasPrefix(f.Head, "coop:") && f.Keys.Get(key) != nil
 		})
-		if inBody || request.Keys.Get(key) != nil {
+		if inBody || (request.Keys.Get(key) != nil && (key != ast.KeyIf || request.Act != ast.Do)) {
 			return Refusef("@%s cannot enforce :%s", c.self, key)
 		}
 	}

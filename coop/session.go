@@ -49,11 +49,14 @@ type role struct {
 	// watch, unless it is nil, runs for as long as the name is held.
 	watch func(context.Context)
 
-	offers   []Capability  // announced for as long as the name is held
-	opens    []Conv        // decided on at the start, even if they are empty
-	wakes    <-chan Conv   // decided on when they are received
-	revisits bool          // after a replay, decide on every conversation, not only where a request is open
-	grace    time.Duration // how long draining may last
+	onlyIn    Conv // as in [take.Performer]
+	directory *Directory
+
+	announces []ast.Term    // told in [AgentsConv] for as long as the name is held
+	opens     []Conv        // decided on at the start, even if they are empty
+	wakes     <-chan Conv   // decided on when they are received
+	revisits  bool          // after a replay, decide on every conversation, not only where a request is open
+	grace     time.Duration // how long draining may last
 }
 
 // run holds the agent's name and serves its inbox until ctx ends. If the name
@@ -107,8 +110,8 @@ func (p *participant) runSession(ctx context.Context, newRole func(wakeAll func(
 	}
 	defer release()
 	var withdraw func(context.Context) error
-	if len(s.offers) > 0 {
-		if withdraw, err = p.announce(held, s.offers); err != nil {
+	if len(s.announces) > 0 {
+		if withdraw, err = p.announce(held, s.announces); err != nil {
 			return err
 		}
 	}

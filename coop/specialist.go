@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 const (
@@ -16,14 +16,11 @@ const (
 	DefaultTimeout = 10 * time.Minute
 	// DefaultParallel is how many tasks a specialist works on at once if it sets no limit.
 	DefaultParallel = 64
-
-	// retractTime is how long a specialist leaves it to the requester to retract an overdue task.
-	retractTime = 5 * time.Second
 )
 
 // Work does a task. It must return soon after ctx ends, which is when the task
 // is retracted or overdue or the agent stops. To fail with a code, refuse or ask
-// back, it returns a [*Failure]. [Typed] gives it its inputs as a struct.
+// back, it returns a [*Failure] or a [Question]. [Typed] gives it its inputs as a struct.
 type Work func(ctx context.Context, job *Job) (Artifact, error)
 
 // A Job is a task that a specialist has been given.
@@ -32,13 +29,24 @@ type Job struct {
 	Message *ast.Message // the do that carries it
 	Conv    Conv
 	Bus     Bus // for [Artifact.Open] and [Bus.PutBlob]
+
+	Answers []ast.Term // to the work's questions so far, in order
 }
 
-// A Specialist is an agent that does tasks.
+// A Specialist is an agent that does tasks, serves words, or both. It takes a do
+// on only if its :if and the vocabulary's rules allow, as package take describes.
 type Specialist struct {
 	Name   ast.Name
 	Skills []Skill
 	Work   Work
+
+	// Serves are the facts that it answers and the actions that it performs.
+	Serves []Service
+	// Every is how often it looks at a fact for a sub; if 0, [DefaultEvery].
+	Every time.Duration
+	// OnlyIn, unless it is empty, is the one conversation in which it takes a do on.
+	// Rules count what was done within a conversation, and a requester can name a new one.
+	OnlyIn Conv
 
 	// About, if set, is announced for each skill. Its Skill, Agent, Timeout and Parallel are filled in.
 	About Capability
@@ -52,11 +60,13 @@ type Specialist struct {
 
 	// DeferOK starts the work before the task is taken on, and sends the ok
 	// only with its result, so that it can still answer no or clar. Such work
-	// runs again after a crash, so it must have no effects of its own.
+	// runs again after a crash, so it must have no effects of its own. The ok
+	// comes first all the same for an action, and where an :if or a rule applies.
 	DeferOK bool
 
 	// Parallel is how many tasks run at once; if 0, [DefaultParallel]. A hub
 	// sends no more. Others wait their turn, and are not taken on before it.
+	// Actions count as tasks. As many asks may run besides.
 	Parallel int
 
 	// MaxMessages is how far a conversation may grow past a task that is still
@@ -82,188 +92,167 @@ func (s *Specialist) Capabilities() []Capability {
 	return capabilities
 }
 
+// Warnings returns the ways in which a requester could get round the specialist's rules.
+func (s *Specialist) Warnings() []string {
+	var forms []*ast.Form
+	for _, served := range s.Serves {
+		forms = append(forms, ast.NewForm(served.Word))
+	}
+	for _, skill := range s.Skills {
+		forms = append(forms, ast.NewForm(headTask, ast.Variable("id"), ast.Sym(string(skill))))
+	}
+	self := participantOf(s.Name, nil, s.Options)
+	return append(take.VocabularyWarnings(self.Vocabulary), take.Performer{Client: self.Client, OnlyIn: s.OnlyIn}.Warnings(forms...)...)
+}
+
 // Run waits until no other process holds the agent's name, announces it in
-// [AgentsConv], and does its tasks until ctx ends. It then stops their work,
+// [AgentsConv], and serves its requests until ctx ends. It then stops their work,
 // fails those that cannot run again, withdraws the announcement, and returns nil.
-func (s *Specialist) Run(ctx context.Context, bus Bus) error {
+func (s *Specialist) Run(ctx context.Context, bus Bus) error { return s.run(ctx, bus, colleagues{}) }
+
+func (s *Specialist) run(ctx context.Context, bus Bus, team colleagues) error {
 	self, err := newParticipant(s.Name, bus, s.Options)
 	if err != nil {
 		return err
 	}
-	if s.Work == nil || len(s.Skills) == 0 {
-		return errors.New("specialist " + string(s.Name) + " needs a skill and a Work function")
+	if (s.Work == nil || len(s.Skills) == 0) && (len(s.Serves) == 0 || len(s.Skills) > 0) {
+		return errors.New("specialist " + string(s.Name) + " needs a skill and a Work function, or words to serve")
 	}
-	w := &worker{Specialist: s, bus: bus, slots: make(chan struct{}, cmp.Or(max(s.Parallel, 0), DefaultParallel))}
+	parallel := cmp.Or(max(s.Parallel, 0), DefaultParallel)
+	w := &worker{Specialist: s, bus: bus, slots: make(chan struct{}, parallel), askSlots: make(chan struct{}, parallel)}
+	if w.services, err = s.services(); err != nil {
+		return err
+	}
+	team.words = slices.Concat(s.offers(), team.words)
+	w.directory = newDirectory(self, team)
+	var announced []ast.Term
+	for _, capability := range firstPerSkill(s.Capabilities()) {
+		announced = append(announced, capability.Form())
+	}
+	for _, served := range s.Serves {
+		announced = append(announced, ServedWord{served.Word, s.Name, w.services[served.Word].Word, s.Timeout}.form())
+	}
 	return self.run(ctx, func(func()) role {
-		return role{open: w.open, grace: s.Grace, offers: s.Capabilities()}
+		return role{open: w.open, grace: s.Grace, announces: announced, onlyIn: s.OnlyIn, directory: w.directory}
 	})
+}
+
+// offers returns one for each word that the specialist serves.
+func (s *Specialist) offers() (words registry) {
+	for _, served := range s.Serves {
+		words = append(words, offer{Capability: Capability{Agent: s.Name, Timeout: s.Timeout}, word: served.Word})
+	}
+	return words
 }
 
 // A worker is a specialist on a bus.
 type worker struct {
 	*Specialist
-	bus   Bus
-	slots chan struct{} // holds a token for each task that may run
-}
+	bus       Bus
+	services  map[string]*service
+	directory *Directory
 
-// An assignment is a task to which its specialist has no objection.
-type assignment struct {
-	Task
-	request *message
-	began   time.Time // when it got its slot in this process
-}
-
-func (w *worker) open(c *Conversation, _ func()) decideFunc {
-	assigned := map[*message]*assignment{}
-	return func(_ context.Context, p phase) decision { return w.decide(c, assigned, p) }
-}
-
-func (w *worker) decide(c *Conversation, assigned map[*message]*assignment, p phase) (d decision) {
-	limit, oldest := cmp.Or(w.MaxMessages, DefaultMaxMessages), 0
-	for _, request := range c.awaiting() {
-		if request.Act != ast.Do || request.To != c.self || soleForm(request.Message, headTask) == nil {
-			d.answerOther(c, request, w.Capabilities(), false)
-			continue
-		}
-		oldest = cmp.Or(oldest, request.n)
-		var objection *Failure
-		if assigned[request] == nil || request.blocked != nil {
-			assigned[request], objection = w.consider(c, request)
-		}
-		if objection == nil && request.n-oldest >= limit {
-			if goal := c.citedUnder(request, keyGoal); goal == nil || !isGoal(goal) || goal.To != request.From {
-				objection = overLimit("messages", ast.Int(int64(limit)))
-			}
-		}
-		if objection != nil {
-			d.refuse(c, request, objection)
-		} else if !w.expire(&d, c, assigned[request]) {
-			w.advance(&d, c, assigned[request], p)
-		}
-	}
-	return d
-}
-
-func (w *worker) consider(c *Conversation, request *message) (*assignment, *Failure) {
-	if objection := c.screenStrictly(request); objection != nil {
-		return nil, objection
-	}
-	task, err := parseTask(request.Body[0])
-	switch {
-	case err != nil:
-		return nil, Refusef("%s", findingsInWords(err))
-	case !slices.Contains(w.Skills, task.Skill):
-		return nil, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
-	}
-	return &assignment{Task: task, request: request}, nil
+	// Each holds a token for a piece of work that may run. Asks have their own,
+	// as other agents' requests wait for the answers.
+	slots, askSlots chan struct{}
 }
 
 func (w *worker) timeout() time.Duration { return cmp.Or(w.Timeout, DefaultTimeout) }
 
-// expire reports whether the time for the task is up, and else asks to be woken
-// when it is. The agent's own timeout does not run while the task waits for a slot.
-func (w *worker) expire(d *decision, c *Conversation, a *assignment) bool {
-	started := a.began
-	if ok := c.okOf(a.request, c.self); ok != nil {
-		started = ok.sentAt()
-	}
-	by, _ := a.request.Deadline()
-	due := by
-	if !started.IsZero() {
-		due = sooner(by, started.Add(w.timeout()))
-	}
-	if due.IsZero() || !c.now.After(due) {
-		c.wakeAfter(due)
-		return false
-	}
-	if due.Equal(by) {
-		if a.request.seen.After(due) {
-			due = a.request.seen
-		}
-		due = due.Add(retractTime)
-	}
-	if c.now.After(due) {
-		d.answer(a.request, overdue(a.ID))
-	} else {
-		c.wakeAfter(due)
-	}
-	return true
+// A workload is what a worker has in hand in one conversation.
+type workload struct {
+	*worker
+	c             *Conversation
+	assigned      map[*message]*assignment
+	subscriptions []*subscription
 }
 
-func overdue(what TaskID) *Failure {
-	return &Failure{Act: ast.Fail, Code: ast.FailTimeout, Why: ast.NewForm(headOverdue, codec.Word(string(what)))}
+func (w *worker) open(c *Conversation, _ func()) decideFunc {
+	load := &workload{worker: w, c: c, assigned: map[*message]*assignment{}}
+	c.folds = append(c.folds, load.noteSubscription)
+	return load.decide
 }
 
-// advance takes a task through its steps: a slot, the ok, the work, the answer.
-func (w *worker) advance(d *decision, c *Conversation, a *assignment, p phase) {
-	request := a.request
-	accepted, key := c.okOf(request, c.self) != nil, jobKey{request: request}
-	switch artifact, done, err := jobResult[Artifact](c, key); {
-	case err != nil:
-		d.refuse(c, request, failureFrom(err))
-	case done && accepted:
-		d.say(request, request.Reply(ast.Done, "", artifact.Form()))
-	case done:
-		d.say(request, request.Reply(ast.Ok, ""))
-	case accepted && !w.Idempotent && (!request.takenHere || p == leaving):
-		d.answer(request, &Failure{Act: ast.Fail, Code: ast.FailInternal, Why: ast.NewForm(headInterrupted)})
-	case p == serving, p == draining && (request.takenHere || c.jobs[key] != nil):
-		slot, ok := w.slotFor(c, request)
-		if !ok {
-			return
+func (w *workload) callFor(request *message) Call {
+	return Call{Message: request.Message, Conv: w.c.name, Bus: w.bus}
+}
+
+func (w *workload) decide(_ context.Context, p phase) (d decision) {
+	c, oldest := w.c, 0
+	for _, request := range c.awaiting() {
+		a, objection := w.consider(request)
+		if a != nil && a.query == nil && oldest != 0 {
+			objection = w.checkGrowth(request, oldest)
 		}
-		if a.began.IsZero() {
-			a.began = c.now
-			c.wakeAfter(c.now.Add(w.timeout()))
-		}
-		if !accepted && !w.DeferOK {
+		switch {
+		case objection != nil:
+			d.refuse(c, request, objection)
+		case a == nil:
+			d.answerOther(c, request, w.Capabilities(), false)
+		case request.Act == ast.Sub:
 			d.say(request, request.Reply(ast.Ok, ""))
-			return
+		case !w.pursue(&d, a, p) && a.query == nil:
+			oldest = cmp.Or(oldest, request.n)
 		}
-		job := &Job{Task: a.Task, Message: request.Message, Conv: c.name, Bus: w.bus}
-		runJob(c, key, func(ctx context.Context) (Artifact, error) { return w.work(ctx, job, slot) })
 	}
+	for request, a := range w.assigned {
+		if (!c.isOpen(request) || request.abandoned) && !w.windUp(&d, a) {
+			delete(w.assigned, request)
+		}
+	}
+	if p == serving {
+		w.poll(&d)
+	}
+	return d
 }
 
-// A slot is leave to run one task. Work puts a token in it while it runs.
-type slot chan struct{}
-
-// slotFor queues request for a slot, and returns that once it has one. The slot
-// is given back when a decision no longer asks for it and its work has returned.
-func (w *worker) slotFor(c *Conversation, request *message) (slot, bool) {
-	key := jobKey{request, "slot"}
-	held, ok, _ := jobResult[slot](c, key) // it fails only once it is not wanted
-	if !ok {
-		runJob(c, key, func(ctx context.Context) (slot, error) {
-			select {
-			case w.slots <- struct{}{}:
-			case <-ctx.Done():
-				return nil, ctx.Err()
-			}
-			held := make(slot, 1)
-			context.AfterFunc(ctx, func() {
-				held <- struct{}{}
-				<-w.slots
-			})
-			return held, nil
-		})
+// checkGrowth holds a task against the limit on messages since the oldest that is under way.
+func (w *workload) checkGrowth(task *message, oldest int) *Failure {
+	limit := cmp.Or(w.MaxMessages, DefaultMaxMessages)
+	if task.n-oldest < limit {
+		return nil
+	} else if goal := w.c.citedUnder(task, keyGoal); goal != nil && isGoal(goal) && goal.To == task.From {
+		return nil
 	}
-	return held, ok
+	return overLimit("messages", ast.Int(int64(limit)))
 }
 
-func (w *worker) work(ctx context.Context, job *Job, held slot) (Artifact, error) {
-	select {
-	case held <- struct{}{}:
-		defer func() { <-held }()
-	case <-ctx.Done():
+// consider returns the assignment for a task or a served word, or the objection to it. For any other request both are nil.
+func (w *workload) consider(request *message) (*assignment, *Failure) {
+	a := w.assigned[request]
+	if a != nil && request.blocked == nil {
+		return a, nil
 	}
-	if err := ctx.Err(); err != nil {
-		return Artifact{}, err
+	if a != nil && a.isAction() && a.stop != nil {
+		return nil, interrupted(reasonInWords(request.blocked.Why))
 	}
-	id := job.Task.ID
-	artifact, err := w.Work(ctx, job)
-	if err != nil {
-		return Artifact{}, err
+	a = &assignment{request: request, query: queryOf(request.Message, w.services)}
+	if request.To != w.c.self || (a.query == nil && (request.Act != ast.Do || soleForm(request.Message, headTask) == nil)) {
+		return nil, nil
 	}
-	return artifact.finished(ctx, w.bus, id)
+	objection := w.c.screenStrictly(request)
+	if objection == nil && a.query != nil {
+		objection = a.query.objection(request.Act, w.Options.Vocabulary)
+	} else if objection == nil {
+		a.task, objection = w.readTask(request)
+	}
+	if objection != nil && a.isAction() && w.c.okOf(request, w.c.self) != nil && !request.takenHere {
+		objection = interrupted(reasonInWords(objection.Why)) // an earlier process had none
+	}
+	if objection != nil {
+		return nil, objection
+	}
+	w.assigned[request] = a
+	return a, nil
+}
+
+func (w *worker) readTask(do *message) (Task, *Failure) {
+	task, err := parseTask(do.Body[0])
+	switch {
+	case err != nil:
+		return task, Refusef("%s", findingsInWords(err))
+	case !slices.Contains(w.Skills, task.Skill):
+		return task, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
+	}
+	return task, nil
 }

@@ -118,7 +118,7 @@ func (c *Conversation) ending(closer *message) (Stage, *Failure) {
 	case cause.Act == ast.Done:
 		f = Failf(cmp.Or(f.Code, ast.FailInternal), "the done #%s of @%s holds no artifact", cause.ID, cause.From)
 	case why != nil:
-		f.Why = why
+		f.Why, f.Note = why, failureIn(cause.Message).Note
 	}
 	if closer.Act == ast.Retract {
 		return StageRetracted, f

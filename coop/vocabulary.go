@@ -16,6 +16,10 @@ const (
 	headTask       = "coop:task"
 	headFrom       = "coop:from"
 	headArtifact   = "coop:artifact"
+	headServes     = "coop:serves"
+	headPerson     = "coop:person"
+	headQuestion   = "coop:question"
+	headResumed    = "coop:resumed"
 )
 
 // CodeShape is the code of a coop: form that is not as the vocabulary has it.

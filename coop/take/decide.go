@@ -47,8 +47,6 @@ type Step struct {
 	// Wake, unless it is zero, is when to decide again if no message comes.
 	Wake time.Time
 
-	// Plain says that the do is Ready, and has no :if and no rule.
-	Plain bool
 	// Renewal says that all had held, but that facts are wanted again as they have
 	// grown old. A performer that could not begin yet should leave the step for later.
 	Renewal bool
@@ -92,6 +90,20 @@ func (l *Ledger) Decide(n int, now time.Time) Step {
 	return l.Refuse(n, objection)
 }
 
+// IsPlain reports whether there is nothing to judge in the do at position n: it
+// has no :if, no rule matches it, and it would not be refused whatever the facts.
+func (l *Ledger) IsPlain(n int) bool {
+	if p := l.pending[n]; l.isElsewhere() || (p != nil && l.screen(p) != nil) {
+		return false
+	}
+	j, _ := l.log.Judge(n, l.self, time.Time{})
+	return j.Condition == nil && len(j.Rulings) == 0
+}
+
+func (l *Ledger) isElsewhere() bool {
+	return l.performer.OnlyIn != "" && l.performer.OnlyIn != l.view.Info().Conv
+}
+
 // settled deals with a do that there is no judging any more.
 func (l *Ledger) settled(n int) (step Step, settled bool) {
 	do, outcome := l.at(n), l.outcome(n)
@@ -113,13 +125,13 @@ func (l *Ledger) settled(n int) (step Step, settled bool) {
 
 // screen returns what stands against a do whatever the facts, or nil.
 func (l *Ledger) screen(p *pending) *ast.Message {
-	switch only := l.performer.OnlyIn; {
+	switch {
 	case p.refusal != nil:
 		return p.refusal
 	case l.view.Forged(p.N):
 		return refusalf("#%s does not carry the signature of @%s", p.Message.ID, p.Message.From)
-	case only != "" && only != p.Conv:
-		return refusalf("@%s acts only in the conversation %q", l.self, only)
+	case l.isElsewhere():
+		return refusalf("@%s acts only in the conversation %q", l.self, l.performer.OnlyIn)
 	}
 	for _, field := range p.Message.Keys {
 		if meant, isTypo := validate.MeantKey(field.Key); isTypo {
@@ -185,10 +197,7 @@ func (d *decision) judge() *ast.Message {
 	if !d.judgement.Allows() {
 		return refusalf("the condition and the rules are not known to hold")
 	}
-	d.step = Step{
-		State: Ready, Send: []*ast.Message{d.ok(d.do, d.judgement.Evidence())},
-		Plain: d.judgement.Condition == nil && len(d.judgement.Rulings) == 0,
-	}
+	d.step = Step{State: Ready, Send: []*ast.Message{d.ok(d.do, d.judgement.Evidence())}}
 	return nil
 }
 
