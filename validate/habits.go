@@ -11,7 +11,7 @@ import (
 type repeat struct {
 	body     uint64
 	from, to nameIndex
-	about    serial // what a request without a body replies to
+	about    serial // what a request without a body replies to, or another names under :for
 	act      ast.Act
 }
 
@@ -19,6 +19,8 @@ func (r *review) repeat() repeat {
 	key := repeat{body: r.bodyHash, from: r.from, to: r.to, act: r.m.Act}
 	if len(r.m.Body) == 0 {
 		key.about = r.target
+	} else if cause, ok := ast.AsRef(r.m.Keys.Get("for")); ok {
+		key.about = r.cited(cause)
 	}
 	return key
 }
