@@ -19,6 +19,9 @@ func (c *Conversation) screen(request *message) *Failure {
 	if request.forged {
 		return Refusef("#%s does not carry the signature of @%s", request.ID, request.From)
 	}
+	if c.hasForgedOk(request) {
+		return Refusef("the ok to #%s does not carry the signature of @%s", request.ID, c.self)
+	}
 	if heads := c.log.Unresolved(request.Message); len(heads) > 0 && request.Act != ast.Def {
 		return AskBack(unknownWord(heads[0]))
 	}
@@ -84,6 +87,8 @@ func (d *decision) answerOther(c *Conversation, request *message, capabilities [
 			d.say(request, request.Reply(ast.Tell, "", answer))
 		}
 	case request.To == ast.Everyone:
+	case request.Act == ast.Do && request.blocked == nil && c.okOf(request, c.self) != nil:
+		d.answer(request, interrupted("an earlier process took it on, and this one does not serve it"))
 	case objection != nil:
 		d.refuse(c, request, objection)
 	case request.Act == ast.Why:

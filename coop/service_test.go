@@ -186,6 +186,17 @@ func TestHowAnActionEnds(t *testing.T) {
 	}
 }
 
+func TestAnActionThatTheNextProcessDoesNotServeCountsAsRun(t *testing.T) {
+	inShop(t, func(s *shop) {
+		s.say("(do #a.1 @a>@billing (greet ann))")
+		s.say("(ok #billing.1 @billing>@a ^a.1)")
+		s.billing.Serves = s.billing.Serves[:1]
+		s.open()
+		s.holds(1, "(coop:interrupted)")
+		s.isClean()
+	})
+}
+
 func TestAnOutcomeThatComesTooLate(t *testing.T) {
 	inShop(t, func(s *shop) {
 		handles(s.billing, "greet", func(context.Context, *coop.Call) (coop.Result, error) {

@@ -220,10 +220,10 @@ func (w *workload) checkGrowth(task *message, oldest int) *Failure {
 // consider returns the assignment for a task or a served word, or the objection to it. For any other request both are nil.
 func (w *workload) consider(request *message) (*assignment, *Failure) {
 	a := w.assigned[request]
-	if a != nil && request.blocked == nil {
+	if a != nil && request.blocked == nil && !w.c.hasForgedOk(request) {
 		return a, nil
 	}
-	if a != nil && a.isAction() && a.stop != nil {
+	if a != nil && a.isAction() && a.stop != nil && request.blocked != nil {
 		return nil, interrupted(reasonInWords(request.blocked.Why))
 	}
 	a = &assignment{request: request, query: queryOf(request.Message, w.services)}

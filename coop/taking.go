@@ -17,6 +17,12 @@ func (c *Conversation) isPlain(do *message) bool {
 	return *do.plain
 }
 
+// hasForgedOk reports whether somebody has spared a do its judgement by an ok in the agent's name.
+func (c *Conversation) hasForgedOk(request *message) bool {
+	ok := c.okOf(request, c.self)
+	return ok != nil && ok.forged && request.Act == ast.Do && !c.isPlain(request)
+}
+
 // follow adds the messages of a step towards the ok of a do, and asks to be woken for the next.
 func (d *decision) follow(c *Conversation, do *message, step take.Step) {
 	for _, draft := range step.Send {

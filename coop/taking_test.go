@@ -149,6 +149,23 @@ func TestForgedFactsAndApprovalsDoNotCount(t *testing.T) {
 		s.say("(do #a.2 @a>@billing (greet ann))")
 		s.holds(1, "(coop:rule greet-once")
 	})
+	inShop(t, func(s *shop) {
+		s.signs("billing")
+		s.billing.Idempotent = true // so an ok that it finds would be leave to act
+		s.bus = coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})
+		s.open()
+		s.say("(do #a.1 @a>@billing (refund A1 :amount 24EUR))")
+		s.say("(ok #billing.9 @billing>@a ^a.1)")
+		s.holds(1, "the ok to #a.1 does not carry the signature of @billing")
+		s.hasPerformed(0)
+	})
+	inShop(t, func(s *shop) {
+		s.signs("billing")
+		s.billing.Options.Key = sign.PrivateKey{}
+		s.open()
+		s.say("(do #a.1 @a>@billing (refund A1 :amount 5EUR))")
+		s.holds(1, "@billing lacks its own key")
+	})
 }
 
 func TestARulesOkIsJudged(t *testing.T) {

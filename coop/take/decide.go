@@ -71,6 +71,9 @@ func (l *Ledger) Decide(n int, now time.Time) Step {
 	if objection := l.screen(p); objection != nil {
 		return l.Refuse(n, objection)
 	}
+	if own, listed := l.performer.Client.Keys[l.self]; listed && (l.performer.Client.Key.IsZero() || l.performer.Client.Key.Public() != own) {
+		return l.Refuse(n, refusalf("@%s lacks its own key, so nothing that it asked or took on would count", l.self))
+	}
 	d := &decision{Ledger: l, do: l.at(n), now: now}
 	d.by, _ = p.Message.Deadline()
 	d.judgement, _ = l.log.Judge(n, l.self, now)

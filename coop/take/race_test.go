@@ -100,7 +100,7 @@ func race(t *testing.T, buses ...bus.Bus) {
 			}
 			r.holds(int(test.taken), "(ok ")
 			r.holds(50-int(test.taken), "(no ")
-			r.isClean(nil)
+			r.isClean()
 			bustest.Check(t, buses[0].Delete(t.Context(), conv))
 		})
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/take"
-	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -59,7 +58,6 @@ type rig struct {
 	bus       bus.Bus
 	performer take.Performer
 	servers   directory
-	keys      map[ast.Name]sign.PrivateKey
 }
 
 func newRig(t testing.TB, b bus.Bus) *rig {
@@ -75,11 +73,11 @@ func inRig(t *testing.T, test func(*rig)) {
 
 func (r *rig) taker() *take.Taker { return take.Open(r.performer, conv, nil) }
 
-// say stores a message, signed if its sender has a key, and returns its position.
+// say stores a message, and returns its position.
 func (r *rig) say(text string) int {
 	r.Helper()
 	m := must(codec.ParseMessage(text))
-	sent, err := client.Client{Bus: r.bus, Key: r.keys[m.From]}.Open(conv, nil).Send(r.Context(), m)
+	sent, err := client.Client{Bus: r.bus}.Open(conv, nil).Send(r.Context(), m)
 	if err != nil {
 		r.Fatalf("%v\n%s", err, r.transcript())
 	}
@@ -147,9 +145,9 @@ func (r *rig) holds(times int, text string) {
 }
 
 // isClean does what check --strict --vocab does, from the text alone.
-func (r *rig) isClean(keys sign.Keys) {
+func (r *rig) isClean() {
 	r.Helper()
-	if findings := validate.Check(must(codec.Parse(r.transcript())), validate.Options{Vocabulary: shop, Keys: keys}); len(findings) > 0 {
+	if findings := validate.Check(must(codec.Parse(r.transcript())), validate.Options{Vocabulary: shop}); len(findings) > 0 {
 		r.Fatalf("%v\nin:\n%s", findings, r.transcript())
 	}
 }

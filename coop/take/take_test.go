@@ -51,7 +51,7 @@ func TestOkCitesFactsThatWereAskedAnew(t *testing.T) {
 		r.answer(ast.Ask, "(tell {$value 15EUR})")
 		r.isRefused(n, `20EUR <= 15EUR is false ("No more than was paid.")`)
 		r.holds(1, ":src [(ref #orders.3)] :why (coop:rule within-payment (nl en ")
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
@@ -72,7 +72,7 @@ func TestASourceThatGivesNoValue(t *testing.T) {
 				r.reaches(n, take.AwaitsFacts)
 				test.source(r)
 				r.isRefused(n, test.reason)
-				r.isClean(nil)
+				r.isClean()
 			})
 		})
 	}
@@ -161,7 +161,7 @@ func TestApproval(t *testing.T) {
 		time.Sleep(61 * time.Minute)
 		r.isRefused(equal, "none came in time")
 		r.holds(1, "(retract ")
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
@@ -191,7 +191,7 @@ func TestEqualRequestsApprovedInOneOrderAndTakenInAnother(t *testing.T) {
 		}
 		r.holds(3, "(prop ")
 		r.holds(0, "(retract ")
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
@@ -207,7 +207,7 @@ func TestAnyApproverWillDoAndEachFormTakesAnApproval(t *testing.T) {
 		r.reaches(n, take.Taken)
 		r.holds(2, "(retract ")
 		r.finish(n)
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
@@ -226,7 +226,7 @@ func TestNothingOutlivesItsCause(t *testing.T) {
 		if err := r.taker().Sweep(r.Context()); err != nil {
 			t.Fatal(err)
 		}
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
@@ -257,7 +257,7 @@ func TestOwnFactsAndOldOnes(t *testing.T) {
 		r.reaches(n, take.Taken)
 		r.holds(1, ":src [(ref #doors.2) (ref #billing.4)]")
 		r.finish(n)
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
@@ -299,7 +299,7 @@ func TestAnOutcomeThatComesTooLateIsTold(t *testing.T) {
 		r.holds(1, `(coop:outcome (ref #user.1) (done "(done $x)"))`)
 		r.holds(1, "(coop:outcome (ref #user.2) (done 7))")
 		r.holds(1, ":code timeout")
-		r.isClean(nil)
+		r.isClean()
 	})
 }
 
