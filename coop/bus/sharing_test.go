@@ -143,9 +143,9 @@ func TestIdleInboxesReadNothingOfWhatPassesThem(t *testing.T) {
 			polls.Go(func() {
 				for range 2 { // the second starts where the first did, as a long poll does
 					ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-					for event := range local.Inbox(ctx, ast.Name(fmt.Sprint("p", i)), 0) {
-						if event.Kind == bus.Stored {
-							t.Errorf("p%d got %s", i, event.Text)
+					for event, err := range local.Inbox(ctx, ast.Name(fmt.Sprint("p", i)), 0) {
+						if event.Kind == bus.Stored || err != nil && ctx.Err() == nil {
+							t.Errorf("p%d got %s, %v", i, event.Text, err)
 						}
 					}
 					cancel()
@@ -252,8 +252,8 @@ func TestANewInboxWorksOnAStoreThatWasReplaced(t *testing.T) {
 		store := newSlowStore()
 		local := bus.New(store, bus.Options{})
 		next := func(name ast.Name) (text string) {
-			for event := range local.Inbox(t.Context(), name, 0) {
-				if event.Kind != bus.CaughtUp {
+			for event, err := range local.Inbox(t.Context(), name, 0) {
+				if err != nil || event.Kind != bus.CaughtUp {
 					return event.Text
 				}
 			}

@@ -46,7 +46,7 @@ func (s *lineStream) Read(p []byte) (int, error) {
 		case !json.Valid(line):
 			s.refuse(jsonrpc.CodeParseError, "the line is not JSON; send one JSON-RPC message to a line")
 		default:
-			s.pending = append(line, '\n')
+			s.pending = append(append(s.pending, line...), '\n')
 		}
 	}
 	n := copy(p, s.pending)
