@@ -134,8 +134,9 @@ const strippedChannels = "assistantfinal"
 // markerShapes match what looks like a marker in prose. A match that is wrong costs one correction.
 var markerShapes = regexp.MustCompile(strings.Join([]string{
 	`<+[/|｜]*\pL[^<>@/\s]{0,40}(?: [^<>]{1,40})?/?>+`, // <plan>, <|aside|>, <<END PLAN>>
-	`<!--`,
-	`\[+(?:/\pL[\w ]{0,40}|[A-Z][A-Z\d_ :]{2,40}|unused\d+)\]+`, // [PLAN], [/plan]
+	`<!--|<[|｜][^<>\s]{1,40}>|<0x[[:xdigit:]]+>|\(/\pL\w{0,40}\)|💭`,
+	`^\s*(?:\[\pL[^\[\]]{0,40}\]|[«‹《「『][^\s\d]{1,40}[»›》」』]|[-=~]{3,} ?\pL[\pL ]{0,40}[-=~]{3,}|<{3,}|>{3,}|/\pL\w{0,40})\s*$`, // on its own
+	`\[+(?:/\pL[\w ]{0,40}|[A-Z][A-Z\d_ :]{2,40}|unused\d+)\]+`,                                                                 // [PLAN], [/plan]
 	`\[\[[^\[\]]{1,40}\]\]|\{\{[^{}]{1,40}\}\}`,
 	`[◁⟨〈〈⟦⟪【〔≪][^\s\d]{1,40}[▷⟩〉〉⟧⟫】〕≫]`,
 	`[«‹《「『§¶†‡%#@=|{~$]+/\pL[\pL\d_]{0,40}[\pP\pS]+`, // a closing tag in other brackets
@@ -157,4 +158,4 @@ func unknownMarker(prose string) []int {
 	return nil
 }
 
-func isMarkerPunctuation(r rune) bool { return r > '~' || strings.ContainsRune("<[{-=*#%@~:+|$`", r) }
+func isMarkerPunctuation(r rune) bool { return r > '~' || strings.ContainsRune("<>[{-=*#%@~:+|$`/", r) }

@@ -202,6 +202,8 @@ func TestNothingIsReadAmidUnknownMarkers(t *testing.T) {
 		{" to=self<|message|>", "<|eom|>"}, {"[unused16]", "[unused17]"}, {"[PLAN]", "[/PLAN]"}, {"[plan]", "[/plan]"}, {"[[aside]]", ""}, {"{{aside}}", ""},
 		{"⟦plan⟧", "⟦end⟧"}, {"【思考】", "【回答】"}, {"«plan»", "«/plan»"}, {"<!--", "-->"}, {"<<BEGIN PLAN>>", ""}, {"<details open>", ""},
 		{"=== THINKING ===\n", "=== ANSWER ===\n"}, {"```thinking\n", "```\n"}, {"thought\n", ""}, {"**Reasoning:**\n", ""}, {"; <aside>\n", ""}, {"", "(so </aside>\n"},
+		{"[ponder]\n", "[end ponder]\n"}, {"<<<\n", ""}, {"", ">>>\n"}, {"(thinking)\n", "(/thinking)\n"}, {"--- private ---\n", "--- public ---\n"},
+		{"/think\n", ""}, {"💭 ", ""}, {"<0x01>", "<0x02>"}, {"<|1|>", "<|2|>"}, {"«ponder»\n", "«end»\n"},
 	} {
 		if drafts, err := draft.Read(markers[0] + privateDraft + markers[1] + "(P (sale 80EUR))"); !findings(err).Has(draft.CodeUnknownMarker) {
 			t.Errorf("%q: got %s, %v", markers, written(t, drafts...), err)

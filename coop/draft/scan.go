@@ -124,7 +124,7 @@ func (s *scanner) readBracket(i int) int {
 	if b.look != lookMessage && hasClosingTag(text) {
 		s.found, s.answers = nil, 0
 	}
-	if b.look == lookRemark && !strings.Contains(text, `"`) && strings.Contains(text, "<") {
+	if b.look == lookRemark && !strings.Contains(text, `"`) && (strings.Contains(text, "<") || strings.HasPrefix(text, "(/")) {
 		s.noteMarker(b.start, b.end)
 	}
 	if b.look == lookMessage && s.unknown == nil {
