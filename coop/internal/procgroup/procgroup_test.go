@@ -4,9 +4,12 @@ package procgroup
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -42,5 +45,21 @@ func TestAKillLeavesNoFolder(t *testing.T) {
 		} else if time.Now().After(end) {
 			t.Fatalf("%d folders are left", len(left))
 		}
+	}
+}
+
+// As timeout(1) does, a program leads a group of its own and is deaf to the terminal's signal, which stops its child.
+func TestTheTerminalIsNoticedInAProgramsOwnGroup(t *testing.T) {
+	if os.Getenv("LEAD_GROUP") != "" {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGTTIN)
+		if syscall.Setpgid(0, 0) == nil {
+			_ = exec.CommandContext(t.Context(), "/bin/sh", "-c", "for try in 1 2 3 4 5; do kill -s TTIN 0; sleep 1; done").Run()
+		}
+		return
+	}
+	program := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
+	program.Env = append(os.Environ(), "LEAD_GROUP=1")
+	if err := Run(program); !errors.Is(err, ErrTerminal) {
+		t.Errorf("got %v", err)
 	}
 }

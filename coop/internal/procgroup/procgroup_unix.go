@@ -10,6 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // Each script prints a line once its traps are set. It then waits for the end
@@ -24,17 +27,20 @@ read -r id && { read -r _; kill -s KILL -- "-$id"; }; kill -s KILL 0`
 read -r _ || { sweep "$1"; sleep 1; }; sweep "$1"`
 )
 
-// A script is a shell in a process group of its own.
+// followTime is how often a program is looked at, to see whether it has left its group.
+const followTime = 200 * time.Millisecond
+
+// A script is a shell in a process group other than this process's.
 type script struct {
 	*exec.Cmd
 	in  io.WriteCloser
 	out io.Reader
 }
 
-// startScript returns once the script is ready.
-func startScript(source string, args ...string) (s script, err error) {
+// startScript returns once the script is ready. It joins a process group or, for 0, leads its own.
+func startScript(pgid int, source string, args ...string) (s script, err error) {
 	s.Cmd = exec.Command("/bin/sh", append([]string{"-c", source, "aicl"}, args...)...)
-	s.Env, s.SysProcAttr = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, &syscall.SysProcAttr{Setpgid: true}
+	s.Env, s.SysProcAttr = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, &syscall.SysProcAttr{Setpgid: true, Pgid: pgid}
 	if s.in, err = s.StdinPipe(); err == nil { // both stay open until Wait
 		s.out, err = s.StdoutPipe()
 	}
@@ -55,14 +61,16 @@ func (s script) printed() bool {
 
 // A group is a process group that a guard leads. The guard also keeps the
 // group's id from being used again until close. A program such as timeout(1)
-// leaves it to lead its own, so that one is signalled too.
+// leaves it to lead its own, so that one is signalled and guarded too.
 type group struct {
 	guard   script // zero on a system without a shell, where the program leads
 	program *exec.Cmd
+
+	unfollow func() script // returns the guard of the program's own group, if it has one
 }
 
 func newGroup() (*group, error) {
-	guard, err := startScript(guardScript)
+	guard, err := startScript(0, guardScript)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return &group{}, nil
@@ -89,8 +97,30 @@ func (g *group) start(cmd *exec.Cmd) error {
 	err := cmd.Start()
 	if err == nil && g.guard.Cmd != nil {
 		_, _ = fmt.Fprintln(g.guard.in, cmd.Process.Pid) // the program may have killed it
+		stop, second := make(chan struct{}), make(chan script, 1)
+		go func() { second <- follow(cmd.Process.Pid, stop) }()
+		g.unfollow = func() script { close(stop); return <-second }
 	}
 	return err
+}
+
+// follow waits for a program to lead a group of its own, and returns the guard that it has put there.
+func follow(pid int, stop <-chan struct{}) script {
+	for tick := time.Tick(followTime); ; {
+		select {
+		case <-stop:
+			return script{}
+		case <-tick:
+		}
+		if pgid, _ := unix.Getpgid(pid); pgid == pid {
+			guard, err := startScript(pid, guardScript)
+			if err != nil {
+				return script{} // it leads a session too, and so has no terminal
+			}
+			_ = syscall.Kill(-pid, syscall.SIGCONT) // what the terminal has stopped tries again
+			return guard
+		}
+	}
 }
 
 func (g *group) signal(signal syscall.Signal) {
@@ -102,16 +132,22 @@ func (g *group) signal(signal syscall.Signal) {
 }
 
 func (g *group) close() (usedTerminal bool) {
+	guards := []script{g.guard}
+	if g.unfollow != nil {
+		guards = append(guards, g.unfollow())
+	}
 	g.signal(syscall.SIGKILL)
-	if g.guard.Cmd != nil {
-		usedTerminal = g.guard.printed()
-		_ = g.guard.Wait() // it was killed
+	for _, guard := range guards {
+		if guard.Cmd != nil {
+			usedTerminal = guard.printed() || usedTerminal
+			_ = guard.Wait() // it was killed
+		}
 	}
 	return usedTerminal
 }
 
 func remover(folder string) func() {
-	sweeper, err := startScript(sweepScript, folder)
+	sweeper, err := startScript(0, sweepScript, folder)
 	if err != nil {
 		return func() { _ = os.RemoveAll(folder) } // what is write-protected stays among the temporary files
 	}
