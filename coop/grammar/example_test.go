@@ -18,7 +18,7 @@ func ExampleTurn_Grammar() {
 		fmt.Print(g.GBNF())
 	}
 	// Output:
-	// root ::= "(" acc
-	// acc ::= ("C"|"acc") (" " "^a.1")? acc-content
+	// root ::= acc
+	// acc ::= "(" ("C" | "acc") " ^a.1"? acc-content
 	// acc-content ::= ")"
 }

@@ -262,3 +262,9 @@ func checkSize(t *testing.T, g *Grammar) {
 		t.Error("that is not under 30 kB")
 	}
 }
+
+func TestNoGBNFLiteralHidesABracketOrASpace(t *testing.T) {
+	if text := narrowed(t, turnAfter(t, busy)).GBNF(); strings.Contains(text, `"(status`) || strings.Contains(text, `" ^a.`) || !strings.Contains(text, `" " "^a.`) {
+		t.Errorf("%.500s", text)
+	}
+}

@@ -3,12 +3,29 @@ package grammar
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // GBNF returns the grammar as llama.cpp and vLLM take it. Its start is "root".
 func (g *Grammar) GBNF() string {
-	gbnf := notation{and: " ", or: "|", open: "(", lit: lexemes, rule: func(r *rule) string { return r.name }}
+	var literals []string
+	text := g.gbnf(func(text string) []string {
+		literals = append(literals, text)
+		return []string{quoted(text)}
+	})
+	// vLLM may hand it to llguidance, where a literal hides any other that it starts with.
+	slices.Sort(literals)
+	for i := 1; i < len(literals); i++ {
+		if literals[i] != literals[i-1] && strings.HasPrefix(literals[i], literals[i-1]) {
+			return g.gbnf(lexemes)
+		}
+	}
+	return text
+}
+
+func (g *Grammar) gbnf(lit func(string) []string) string {
+	gbnf := notation{and: " ", or: " | ", open: "(", lit: lit, rule: func(r *rule) string { return r.name }}
 	var out strings.Builder
 	for _, r := range g.rules {
 		fmt.Fprintf(&out, "%s ::= %s\n", r.name, gbnf.write(r.body, inRule))

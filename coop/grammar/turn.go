@@ -52,13 +52,13 @@ func (t Turn) Grammar() (g *Grammar, ok bool) {
 			continue
 		}
 		if moves := b.moves(act); len(moves) > 0 {
-			drafts = append(drafts, b.rule(act.String(), is(seq{spellings(act), moves})))
+			drafts = append(drafts, b.rule(act.String(), is(seq{lit("("), spellings(act), moves})))
 		}
 	}
 	if len(drafts) == 0 {
 		return nil, false
 	}
-	return b.finish(seq{lit("("), drafts}), true
+	return b.finish(drafts), true
 }
 
 func (t *Turn) offers(act ast.Act) bool { return len(t.Acts) == 0 || slices.Contains(t.Acts, act) }
