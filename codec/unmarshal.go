@@ -129,6 +129,8 @@ func (u *unmarshaller) value(s slot, t ast.Term, target reflect.Value) {
 		u.fault(ast.Pos{}, s.help, "%s is missing", s)
 	case s.depth > MaxDepth:
 		u.fault(t.Position(), tooDeep.help, "%s", tooDeep.text)
+	case target.Type() == termType: // the next case would compare all of the interface's methods
+		*target.Addr().Interface().(*ast.Term) = t
 	case given.Type().AssignableTo(target.Type()):
 		target.Set(given)
 	case given.Type() == target.Addr().Type():
