@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/secret"
 )
 
 // MaxBytes is the limit on a codebook's JSON text.
@@ -82,7 +83,7 @@ func unreadable(file string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("cannot read the codebook %s: %w", file, err)
+	return fmt.Errorf("cannot read the codebook %s: %w", secret.Unmatched(file), err)
 }
 
 func parse(d *document) (*Codebook, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/aicl-go/aicl/cmd/aicl/internal/ordered"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/secret"
 	"github.com/aicl-go/aicl/sign"
 )
 
@@ -131,7 +132,7 @@ func cannotRead(err *fs.PathError) error {
 	if _, notKey := sign.ParsePrivateKey(err.Path); notKey == nil {
 		return fmt.Errorf("a key stands where a file is named (%w); a private key goes after --key, and public keys into a keys file", err.Err)
 	}
-	return fmt.Errorf("cannot read %s: %w", err.Path, err.Err)
+	return fmt.Errorf("cannot read %s: %w", secret.Unmatched(err.Path), err.Err)
 }
 
 // flushFirst puts out what is buffered before it waits for input, so that a command works in a live pipe.

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -51,7 +53,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if command != nil {
 		help += " " + command.Name
 	}
-	_, _ = fmt.Fprintf(stderr, "aicl: %s\nSee `%s`.\n", secret.Mask(err.Error()), help)
+	_, _ = fmt.Fprintf(stderr, "aicl: %s\nSee `%s`.\n", masked(err), help)
 	return statusUsage
 }
 
@@ -63,11 +65,20 @@ func printError(w io.Writer, renderer diag.Renderer, err error) {
 	}
 	list, ok := errors.AsType[diag.List](err)
 	if !ok {
-		_, _ = fmt.Fprintf(w, "aicl: %s\n", secret.Mask(err.Error()))
+		_, _ = fmt.Fprintf(w, "aicl: %s\n", masked(err))
 	}
 	for _, d := range list {
 		_, _ = io.WriteString(w, secret.Mask(renderer.Render(d)))
 	}
+}
+
+// masked returns err's text with stars for keys, and for the name of a missing file that may be one.
+func masked(err error) string {
+	text := err.Error()
+	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(missing, fs.ErrNotExist) {
+		text = strings.ReplaceAll(text, missing.Path, secret.Unmatched(missing.Path))
+	}
+	return secret.Mask(text)
 }
 
 func newApp() *cli.App {

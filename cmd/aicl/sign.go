@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/internal/secret"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -85,7 +86,7 @@ func privateKey(value string) (sign.PrivateKey, error) {
 	const longestShown = 24 // a key has 43 characters
 	switch base := filepath.Base(value); {
 	case len(value) <= longestShown:
-		return key, fmt.Errorf("--key: cannot read %s: %w", value, unread.Err)
+		return key, fmt.Errorf("--key: cannot read %s: %w", secret.Unmatched(value), unread.Err)
 	case len(base) <= longestShown && len(filepath.Ext(base)) > 1:
 		return key, fmt.Errorf("--key: cannot read …%c%s: %w", filepath.Separator, base, unread.Err)
 	}

@@ -78,7 +78,7 @@ func Open(name string, options Options) (Model, error) {
 	case secret.IsKey(modelName), !known && secret.Mask(name) != name: // it would be sent, logged and stored as the model's name
 		return nil, errors.New("an API key stands where the model's name belongs: put it in the provider's variable, and " + how)
 	case !known || modelName == "":
-		return nil, fmt.Errorf("%q names no model: %s", name, how)
+		return nil, fmt.Errorf("%q names no model: %s", secret.Unmatched(name), how)
 	}
 	m, err := p.open(name, modelName, options)
 	if err != nil {

@@ -26,9 +26,10 @@ var (
 	word = regexp.MustCompile(`[\w-]{12,}(?:\.[\w-]{20,})*|AQ\.[\w-]{20,}`)
 	// cutWord is what the excerpt of a long line leaves of a word.
 	cutWord = regexp.MustCompile(`…[\w-]{8,}|[\w-]{8,}…`)
-	// prefixed matches the keys of Anthropic, OpenAI, OpenRouter, Google, Groq, xAI, NVIDIA, Perplexity, Hugging Face and GitHub.
-	prefixed = regexp.MustCompile(`^(?:sk-(?:ant|proj|or|svcacct|admin)-|AIza|AQ\.|(?:sk-|gsk_|xai-|nvapi-|pplx-|hf_|ghp_|github_pat_)(?:[\w-]*[^\W_]{16}))`)
-	hex      = regexp.MustCompile(`^[0-9a-f]{32}$`) // as at Azure
+	// prefixed matches the keys of the large providers of models, and of GitHub.
+	prefixed = regexp.MustCompile(`^(?:sk-(?:ant|proj|or|svcacct|admin)-|AIza|AQ\.|sk-[\w-]*\d{9}|(?:c?sk-|fw_|tgp_|r8_|gsk_|xai-|nvapi-|pplx-|hf_|ghp_|github_pat_)(?:[\w-]*[^\W_]{16}))`)
+	hex      = regexp.MustCompile(`^[0-9a-f]{32}$`)               // as at Azure
+	opaque   = regexp.MustCompile(`^[\w+=-]+(?:\.[\w+=-]{9,})*$`) // one word, with no folder and no extension
 )
 
 // Mask is [MaskEnvironment], and also puts stars for each word that has the shape of a key. Lengths stay as they are.
@@ -51,6 +52,16 @@ func Mask(text string) string {
 func IsKey(text string) bool {
 	return len(text) >= MinBytes && prefixed.MatchString(text) || hex.MatchString(text) || isRandom(text) && !strings.ContainsAny(text, "-_.") ||
 		MaskEnvironment(text) != text
+}
+
+// Unmatched returns how to show a name that has turned out to name no file or model: as stars,
+// if it may be a key of a shape that is not known.
+func Unmatched(name string) string {
+	const shortest = 20
+	if opaque.MatchString(name) && (len(name) >= shortest && strings.ContainsAny(name, "0123456789") || len(name) >= MinBytes && strings.HasPrefix(name, "sk-")) {
+		return stars(name)
+	}
+	return name
 }
 
 // isRandom tells base 62 or 64 from a long name.

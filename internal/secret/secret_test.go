@@ -39,3 +39,14 @@ func TestWhatAnExcerptLeavesOfAKeyIsMasked(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestANameThatMatchedNothingIsShownUnlessItMayBeAKey(t *testing.T) {
+	for name, shown := range map[string]bool{
+		"3f2504e0-4f89-11d3-9a0c-0305e82c3301": false, strings.Repeat("0a1b", 16): false, "abcdef0123.AbCdEfGh12345678": false, "sk-made-up-key": false,
+		"gpt-4o": true, "transcript-2026-01-01.aicl": true, "logs/3f2504e0-4f89-11d3-9a0c": true, "a-long-name-without-digits": true, "sk-telecom-notes.aicl": true,
+	} {
+		if got := secret.Unmatched(name); (got == name) != shown || len(got) != len(name) {
+			t.Errorf("%s became %s", name, got)
+		}
+	}
+}
