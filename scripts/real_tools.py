@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Turns real tools into vocabularies, and holds the checker's verdicts on calls to a JSON Schema validator's.
+It also counts the tokens that the servers' tools cost a model, as words and as JSON.
 
 usage: real_tools.py AICL DIR
 
@@ -19,6 +20,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +102,11 @@ def served(command: list[str]) -> list[Tool]:
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "real_tools", "version": "1"}}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdin and server.stdout
-        requests: list[Json] = [{"id": 1, "method": "initialize", "params": hello}, {"method": "notifications/initialized"}, {"id": 2, "method": "tools/list"}]
+        requests: list[Json] = [
+            {"id": 1, "method": "initialize", "params": hello},
+            {"method": "notifications/initialized"},
+            {"id": 2, "method": "tools/list"},
+        ]
         for request in requests:
             print(json.dumps({"jsonrpc": "2.0"} | request), file=server.stdin, flush=True)
             if "id" in request:
@@ -125,14 +131,15 @@ def trials(tool: Tool) -> Iterator[tuple[str, Json]]:
                     yield "ill-typed", rest | {name: other}
 
 
+def run_in(folder: str, aicl: str, *args: str, check: bool = True) -> str:
+    return subprocess.run([aicl, *args], cwd=folder, capture_output=True, text=True, check=check, timeout=600).stdout
+
+
 def judge(aicl: str, tools: list[Tool], source: list[str] | None, counts: Counter[tuple[str, bool]]) -> None:
     cases = [(kind, tool.definition["name"], call) for tool in tools for kind, call in trials(tool)]
     uses = [{"type": "tool_use", "id": "c", "name": name, "input": call} for _, name, call in cases]
     with tempfile.TemporaryDirectory() as folder:
-
-        def run(*args: str, check: bool = True) -> str:
-            return subprocess.run([aicl, *args], cwd=folder, capture_output=True, text=True, check=check, timeout=600).stdout
-
+        run = partial(run_in, folder, aicl)
         Path(folder, "tools.json").write_text(json.dumps([tool.definition for tool in tools]))
         Path(folder, "log.json").write_text("\n".join(json.dumps({"role": "assistant", "content": [use]}) for use in uses) or "[]")
         run("vocab", "--namespace", "t", "-o", "t.aicl", *(source or ["--from-tools", "tools.json"]))
@@ -146,6 +153,26 @@ def judge(aicl: str, tools: list[Tool], source: list[str] | None, counts: Counte
         counts[kind, as_due] += 1
         if not as_due:
             print(f"{kind}: {name} {json.dumps(call)[:200]}: {fault or 'passed'}", file=sys.stderr)
+
+
+def tokens(aicl: str, namespace: str, tools: list[Tool]) -> Counter[str]:
+    """The cl100k_base tokens of the tools as minified JSON, and of what their words add to a model's prompt."""
+    definitions = [{k: tool.definition[k] for k in ("name", "description", "inputSchema") if k in tool.definition} for tool in tools]
+    with tempfile.TemporaryDirectory() as folder:
+        run = partial(run_in, folder, aicl)
+        Path(folder, "tools.json").write_text(json.dumps([tool.definition for tool in tools]))
+        run("vocab", "--namespace", namespace, "-o", "words.aicl", "--from-tools", "tools.json")
+        texts = {
+            "json": json.dumps(definitions, separators=(",", ":"), ensure_ascii=False),
+            "words": run("prompt", "--vocab", "words.aicl").removeprefix(run("prompt")),
+        }
+        for name, text in texts.items():  # `aicl bench` counts any text as the English of a case
+            case = Path(folder, "cases", name)
+            case.mkdir(parents=True)
+            (case / "nl.txt").write_text(text, encoding="utf-8")
+            (case / "aicl.aicl").write_text("(end #a.1 @a>@b)")
+        report = json.loads(run("bench", "cases", "--tokenizer", "cl100k_base", "--format", "json"))
+    return Counter({case["name"]: case["nl"] for case in report["cases"]})
 
 
 def with_distinct_names(tools: list[Tool]) -> list[list[Tool]]:
@@ -166,12 +193,16 @@ def show(title: str, tools: int, counts: Counter[tuple[str, bool]]) -> None:
 def main(aicl: str, folder: Path) -> None:
     node, python = f"{folder}/node_modules/.bin/mcp-server-", f"{folder}/venv/bin/mcp-server-"
     counts: Counter[tuple[str, bool]] = Counter()
+    cost: Counter[str] = Counter()
     total = 0
-    for command in [node + "filesystem", str(folder)], [node + "memory"], [node + "everything"], [python + "git"], [python + "time"]:
+    for program, name in (node, "filesystem"), (node, "memory"), (node, "everything"), (python, "git"), (python, "time"):
+        command = [program + name, str(folder)] if name == "filesystem" else [program + name]
         tools = served(command)
         total += len(tools)
         judge(aicl, tools, ["--from-server", "--", *command], counts)
+        cost += tokens(aicl, name, tools)
     show("MCP servers", total, counts)
+    print(f"  tokens: {cost['words']} as words, {cost['json']} as minified JSON, ratio {cost['words'] / cost['json']:.2f}", flush=True)
     counts.clear()
     tools = bfcl(next(folder.glob("bfcl_eval-*.whl")))
     for group in with_distinct_names(tools):
