@@ -1,19 +1,22 @@
 package inspect
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
+	"github.com/aicl-go/aicl/vocab/schema"
 )
 
 // Explanations returns every code that a user can meet: those of check, and
-// then those with which a bus refuses a message or a draft is not expanded.
+// then those of a bus, of drafts, of vocabularies and of what is converted.
 func Explanations() []validate.Explanation {
-	return slices.Concat(validate.Explanations(), refusalExplanations(), draftExplanations(), vocabularyExplanations())
+	return slices.Concat(validate.Explanations(), refusalExplanations(), draftExplanations(), vocabularyExplanations(), conversionExplanations())
 }
 
 func explained(code diag.Code, summary, wrong, right string) validate.Explanation {
@@ -25,6 +28,24 @@ func vocabularyExplanations() []validate.Explanation {
 	return []validate.Explanation{
 		explained(vocab.CodeFault, "A vocabulary has a fault, so that a word or rule would not work as meant. The examples are vocabularies.",
 			ship+"(rule light :on (ship :mass $mass) :must (< $weight 1kg))", ship+"(rule light :on (ship :mass $mass) :must (< $mass 1kg))"),
+	}
+}
+
+// conversionExplanations are of the inputs that are no transcripts.
+func conversionExplanations() []validate.Explanation {
+	const tool = `[{"name": "find", "inputSchema": {"type": "object", "properties": {"id": {"type": "string"%s}}}}]`
+	const call = `[{"role": "assistant", "content": [{"type": "tool_use", "id": "c1", "name": "find", "input": {}}]},` + "\n"
+	return []validate.Explanation{
+		explained("bad-log", "From aicl import: the input is no chat log as OpenAI's or Anthropic's SDK saves one. The examples are chat logs.",
+			call+` {"role": "tool", "tool_call_id": "c2", "content": "none"}]`, call+` {"role": "tool", "tool_call_id": "c1", "content": "none"}]`),
+		explained(schema.CodeBadTools, "From aicl vocab --from-tools: the input is no list of tools, or a tool has no name of its own. The examples are such lists.",
+			`[{"title": "find", "inputSchema": {"type": "object", "properties": {}}}]`, `[{"name": "find", "inputSchema": {"type": "object", "properties": {}}}]`),
+		{
+			Code: schema.CodeUnchecked, Level: diag.Warning, Wrong: fmt.Sprintf(tool, `, "pattern": "^A"`), Right: fmt.Sprintf(tool, ""),
+			Summary: "From aicl vocab --from-tools: a schema says what no type can, so calls are not held to it. Where it matters, write a rule. The examples are lists of tools.",
+		},
+		explained(codec.CodeShape, "From codec.Unmarshal in a Go program: a term does not fit the value that it is read into. The examples are read into a struct{ Count int }.",
+			`{count "3"}`, "{count 3}"),
 	}
 }
 
