@@ -102,6 +102,8 @@ func TestWarningsThatNeedNoVocabulary(t *testing.T) {
 		"a denial either way round": "(tell #m.1 @m>@a (not (= 1 (x:n))))\n(do #a.1 @a>@b (x:go) :if (= (x:n) 1))" + ok + done + " ! if-false",
 		"claims": `(tell #a.1 @a>@b (= (calc:mul 3 4EUR) 13EUR)) ! claim-false
 			(tell #a.2 @a>@b (= 1mi 1.6km) (> better worse))
+			(tell #a.6 @a>@b (and (x:p) false)) ! claim-false
+			(tell #a.7 @a>@b false (and (x:p) true))
 			(tell #a.3 @a>@b (< 2 1) :if (x:pigs-fly))
 			(ask #a.4 @a>@b (and (x:age $who $n) (>= $n 18))) (tell #b.1 @b>@a ^a.4 [{$who al $n 40} {$who bo $n 9}]) ! claim-false
 			(ask #a.5 @a>@b (< 1h 61min)) (tell #b.2 @b>@a ^a.5 false) ! claim-false`,
@@ -185,6 +187,13 @@ func TestFacts(t *testing.T) {
 			(retract #b.1 @b>@a ^done.2 :why x)
 			take (lib:lend emma) ! rule-unproven`,
 	})
+}
+
+func TestARuleSeesAPlanButNotItsSteps(t *testing.T) {
+	opts := withRules(t, `(action coop:plan :args [(step any)])
+		(rule one-plan :on (coop:plan) :once []) (rule never :on (lib:lend) :must false)`)
+	runScripts(t, opts, map[string]string{"two plans": `take (coop:plan (lib:lend emma))
+		take (coop:plan (lib:lend atlas)) ! rule-broken`})
 }
 
 func TestHistory(t *testing.T) {

@@ -10,13 +10,10 @@ func eachRequestedForm(body []ast.Term, visit func(*ast.Form)) {
 	for _, t := range body {
 		ast.Walk(t, func(t ast.Term) bool {
 			f, ok := t.(*ast.Form)
-			if ok && f.Head == "coop:plan" {
-				return false
-			}
 			if ok {
 				visit(f)
 			}
-			return true
+			return !ok || f.Head != "coop:plan"
 		})
 	}
 }

@@ -160,6 +160,9 @@ func (s statement) say(t ast.Term) {
 	}
 	if f.Head == "and" {
 		s.doubtful = s.doubtful || isDoubtful(f.Conf)
+		if !s.quiet && slices.ContainsFunc(f.Args, isFalse) {
+			s.checkClaim(f)
+		}
 		for _, part := range f.Args {
 			s.say(part)
 		}
@@ -170,6 +173,8 @@ func (s statement) say(t ast.Term) {
 	}
 	s.within(f).affirm(f)
 }
+
+func isFalse(t ast.Term) bool { return vocab.ValueOf(t).Truth() == vocab.False }
 
 func (s statement) affirm(f *ast.Form) {
 	if f.Head == "not" && len(f.Args) == 1 {

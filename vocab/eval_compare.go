@@ -69,7 +69,7 @@ func (e *evaluation) equal(a, b operand) Truth {
 func mayBeRounded(a, b operand) bool {
 	unitA, _ := UnitOf(a.term)
 	unitB, _ := UnitOf(b.term)
-	return is[*computed](a.term) || is[*computed](b.term) || unitA != unitB
+	return is[*computed](a.term) || is[*computed](b.term) || unitA != unitB || is[*ast.Quantity](a.term) != is[*ast.Quantity](b.term)
 }
 
 // member evaluates (in X LIST), an or of =.

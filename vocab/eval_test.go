@@ -36,6 +36,9 @@ var evalCases = []struct{ expr, want string }{
 	{`[P1Y P12M]`, `[P1Y P12M]`},
 	{`(= ["2027-03-01" "PT1H" {k 1lb}] [2027-03-01 60min {"k" 16oz}])`, `true`},
 	{`(= 2027-03-01T00:30+01:00 "2027-02-28T23:30Z")`, `true`},
+	{`(= {sum (calc:sum []) heat (calc:add 10C 10C) share (calc:div 1kg 2kg)} {share 50% heat 20C sum 0EUR})`, `true`},
+	{`(= {k 1 l 1} {k 1 "k" 1})`, `false`},
+	{`(= {k 1 "k" 2} {"k" 1 k 2})`, `true`},
 	{`(= "7" 7)`, `false`},
 	{`(= "PT1H ; x" PT1H)`, `false`},
 	{`(= 9007199254740993 9007199254740992)`, `false`},
@@ -128,6 +131,7 @@ func TestRoundingNeverMakesAClaimFalse(t *testing.T) {
 		`(!= 70kg 154lb)`:             vocab.Unknown,
 		`(= (calc:add 500 500) 1010)`: vocab.Unknown,
 		`(= (calc:add 500 500) 1011)`: vocab.False,
+		`(= PT1H 3590s)`:              vocab.Unknown,
 		`(= 70kg 70.1kg)`:             vocab.False,
 		`(< 70kg 154lb)`:              vocab.False,
 	} {

@@ -130,3 +130,9 @@ func TestFilesAndTermsLoadAsOne(t *testing.T) {
 		t.Errorf("the rule is at %+v", place)
 	}
 }
+
+func TestAGlossMayBeWrittenAsInADef(t *testing.T) {
+	if got := parse(t, `(action ship :gloss (nl en "Send it."))`).Word("ship").Gloss; got != "Send it." {
+		t.Errorf("the gloss is %q", got)
+	}
+}

@@ -137,6 +137,9 @@ func (r *reader) text(t ast.Term, what string) string {
 	if ok {
 		return s.Value
 	}
+	if _, text, ok := ast.AsNL(t); ok { // as the :gloss of a def is written
+		return text
+	}
 	if t != nil {
 		r.fault(t, "put it in double quotes", "%s must be a string, but is %s", what, quote(t))
 	}

@@ -220,7 +220,10 @@ func Equal(a, b ast.Term) bool {
 		return order == 0
 	}
 	switch a := a.(type) {
-	case *ast.List: // item by item, since a computed ratio equals amounts that differ from each other
+	case *ast.Map:
+		b, ok := b.(*ast.Map)
+		return ok && equalMaps(a, b)
+	case *ast.List: // part by part, since a computed ratio equals amounts that differ from each other
 		b, ok := b.(*ast.List)
 		return ok && slices.EqualFunc(a.Items, b.Items, Equal)
 	case *ast.Bool:
@@ -230,6 +233,27 @@ func Equal(a, b ast.Term) bool {
 		return false
 	}
 	return KeyOf(a) == KeyOf(b)
+}
+
+func equalMaps(a, b *ast.Map) bool {
+	if len(a.Entries) != len(b.Entries) {
+		return false
+	}
+	unmatched := make(map[Key]ast.Term, len(a.Entries))
+	for _, e := range a.Entries {
+		unmatched[KeyOf(e.Key)] = e.Value
+	}
+	if len(unmatched) < len(a.Entries) { // it spells one key in two ways
+		return KeyOf(a) == KeyOf(b)
+	}
+	for _, e := range b.Entries {
+		key := KeyOf(e.Key)
+		if value, ok := unmatched[key]; !ok || !Equal(value, e.Value) {
+			return false
+		}
+		delete(unmatched, key)
+	}
+	return true
 }
 
 func is[T ast.Term](t ast.Term) bool {
