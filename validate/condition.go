@@ -13,12 +13,13 @@ const (
 
 // A conditionState is what is known of a do's :if besides its term.
 type conditionState struct {
-	times []*ast.Instant // the :at of the do and of its first oks
+	timed bool           // it holds calc:now
+	times []*ast.Instant // if so, the :at of the do and of its first oks
 }
 
 func (c *conditionState) noteTime(m *ast.Message) {
 	const mostNoted = 4
-	if now := nowOf(m); now != nil && len(c.times) < mostNoted {
+	if now := nowOf(m); c.timed && now != nil && len(c.times) < mostNoted {
 		c.times = append(c.times, ast.Time(now.Time))
 	}
 }
@@ -41,10 +42,7 @@ func (r *review) checkCondition(condition ast.Term) {
 // mayHaveHeld evaluates a condition after each message since the do that changed a fact that it reads.
 func (r *review) mayHaveHeld(condition ast.Term) bool {
 	l := r.log
-	times := []*ast.Instant{nowOf(r.m)}
-	if holdsHead(condition, "calc:now") {
-		times = append(times, l.at(r.target).request.condition.times...)
-	}
+	times := append([]*ast.Instant{nowOf(r.m)}, l.at(r.target).request.condition.times...)
 	past := &pastFacts{log: l, reached: map[digest]*told{}}
 	for past.after = l.count; past.after >= r.target; past.after = past.since - 1 {
 		past.since = 0

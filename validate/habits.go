@@ -1,34 +1,30 @@
 package validate
 
 import (
+	"hash/maphash"
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/vocab"
 )
 
-// A repeat is a request as it could be sent again.
-type repeat struct {
-	body     uint64
-	from, to nameIndex
-	about    serial // what a request without a body replies to, or another names under :for
-	act      ast.Act
-}
+// A repeat is the hash of a request as it could be sent again.
+type repeat uint64
 
 func (r *review) repeat() repeat {
-	key := repeat{body: r.bodyHash, from: r.from, to: r.to, act: r.m.Act}
+	var about serial // what a request without a body replies to, or another names under :for
 	if len(r.m.Body) == 0 {
-		key.about = r.target
+		about = r.target
 	} else if cause, ok := ast.AsRef(r.m.Keys.Get("for")); ok {
-		key.about = r.cited(cause)
+		about = r.cited(cause)
 	}
-	return key
+	return repeat(r.bodyHash ^ maphash.Comparable(digestSeeds[1], [4]int32{int32(r.from), int32(r.to), int32(r.m.Act), int32(about)}))
 }
 
 // checkLoop reports a request that was turned down the last two times.
 func (r *review) checkLoop() {
 	l := r.log
-	r.bodyHash = digestOf(vocab.KeyOf(r.m.Body...))[0]
+	r.bodyHash = maphash.String(digestSeeds[0], string(vocab.KeyOf(r.m.Body...)))
 	if r.quiet {
 		return
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/vocab"
 )
 
 // A keptTerm is a term that a log may need again. A tree takes ten times the
@@ -85,12 +84,12 @@ func copyOfAtom(t ast.Term) ast.Term {
 	return nil
 }
 
-// A digest stands for a [vocab.Key] of any length. Its seeds are the process's
+// A digest stands for a text or a vocab.Key of any length. Its seeds are the process's
 // own, so no sender can make two keys collide.
 type digest [2]uint64
 
 var digestSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
-func digestOf(key vocab.Key) digest {
+func digestOf[S ~string](key S) digest {
 	return digest{maphash.String(digestSeeds[0], string(key)), maphash.String(digestSeeds[1], string(key))}
 }

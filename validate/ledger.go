@@ -16,9 +16,15 @@ type ledger struct {
 	count serial
 
 	seed     maphash.Seed
-	slots    []serial // the last message with each id, open-addressed and at most half full
+	slots    []slot // open-addressed and at most half full
 	ids      int
 	eclipsed map[scopedID]serial // those whose id was used later in another conversation
+}
+
+// A slot is the last message with an id. The hash spares a search the records of other ids.
+type slot struct {
+	hash uint32
+	last serial
 }
 
 type scopedID struct {
@@ -27,14 +33,14 @@ type scopedID struct {
 }
 
 func newLedger() ledger {
-	return ledger{seed: maphash.MakeSeed(), slots: make([]serial, 16), eclipsed: map[scopedID]serial{}}
+	return ledger{seed: maphash.MakeSeed(), slots: make([]slot, 16), eclipsed: map[scopedID]serial{}}
 }
 
 // at returns record n. The pointer is good until the next enter.
 func (g *ledger) at(n serial) *record { return &g.pages[(n-1)/recordsPerPage][(n-1)%recordsPerPage] }
 
 // latest returns the last message with the id, in whichever conversation.
-func (g *ledger) latest(id ast.ID) serial { return *g.slot(id) }
+func (g *ledger) latest(id ast.ID) serial { return g.slot(id).last }
 
 // find returns the message that id names in conv.
 func (g *ledger) find(conv nameIndex, id ast.ID) serial {
@@ -57,30 +63,42 @@ func (g *ledger) enter(rec record) serial {
 	*page = append(*page, rec)
 	g.count++
 
-	slot := g.slot(rec.id)
-	if earlier := *slot; earlier == 0 {
+	s := g.slot(rec.id)
+	if earlier := s.last; earlier == 0 {
 		g.ids++
 	} else if conv := g.at(earlier).conv; conv != rec.conv {
 		g.eclipsed[scopedID{conv, rec.id}] = earlier
 	}
-	if *slot = g.count; g.ids > len(g.slots)/2 {
+	if *s = (slot{g.hash(rec.id), g.count}); g.ids > len(g.slots)/2 {
 		g.grow()
 	}
 	return g.count
 }
 
-func (g *ledger) slot(id ast.ID) *serial {
-	mask := uint64(len(g.slots) - 1)
-	for i := maphash.String(g.seed, string(id)); ; i++ {
-		if slot := &g.slots[i&mask]; *slot == 0 || g.at(*slot).id == id {
-			return slot
+func (g *ledger) hash(id ast.ID) uint32 { return uint32(maphash.String(g.seed, string(id))) }
+
+// slot returns the one that holds id, or the empty one that would.
+func (g *ledger) slot(id ast.ID) *slot {
+	hash, mask := g.hash(id), uint32(len(g.slots)-1)
+	for i := hash; ; i++ {
+		if s := &g.slots[i&mask]; s.last == 0 || (s.hash == hash && g.at(s.last).id == id) {
+			return s
 		}
 	}
 }
 
 func (g *ledger) grow() {
-	g.slots = make([]serial, 2*len(g.slots))
-	for n := serial(1); n <= g.count; n++ {
-		*g.slot(g.at(n).id) = n
+	old := g.slots
+	g.slots = make([]slot, 2*len(old))
+	mask := uint32(len(g.slots) - 1)
+	for _, s := range old {
+		if s.last == 0 {
+			continue
+		}
+		i := s.hash
+		for g.slots[i&mask].last != 0 {
+			i++
+		}
+		g.slots[i&mask] = s
 	}
 }

@@ -217,14 +217,20 @@ func newNameTable[S ~string](first S) nameTable[S] {
 }
 
 func (t *nameTable[S]) index(name S) nameIndex {
+	if name == t.names[0] {
+		return 0
+	}
 	if i, ok := t.indexes[name]; ok {
 		return i
 	}
 	return unseen
 }
 
-func (t *nameTable[S]) add(name S) nameIndex {
-	i := t.index(name)
+// add returns the index of a name, for which an earlier search gave i.
+func (t *nameTable[S]) add(i nameIndex, name S) nameIndex {
+	if i == unseen {
+		i = t.index(name)
+	}
 	if i == unseen {
 		i, name = nameIndex(len(t.names)), clone(name)
 		t.names, t.indexes[name] = append(t.names, name), i

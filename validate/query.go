@@ -73,7 +73,10 @@ func (l *Log) Resolve(m *ast.Message, id ast.ID) (Entry, bool) {
 func (l *Log) ConvOf(m *ast.Message) Conv {
 	switch conv := m.Keys.Get(ast.KeyConv).(type) {
 	case nil:
-		if n := l.latest(m.ReplyTo); m.ReplyTo != "" && n != 0 {
+		if m.ReplyTo == "" || len(l.convs.names) == 1 {
+			return ""
+		}
+		if n := l.latest(m.ReplyTo); n != 0 {
 			return l.convs.names[l.at(n).conv]
 		}
 		return ""

@@ -11,7 +11,7 @@ func (l *Log) record(r *review) {
 	m := r.m
 	rec := record{
 		id: clone(m.ID), act: m.Act, pos: m.Pos, target: r.target, undoes: undoes(m) && !r.forged,
-		from: l.agents.add(m.From), to: l.agents.add(m.To), conv: l.convs.add(r.convName),
+		from: l.agents.add(r.from, m.From), to: l.agents.add(r.to, m.To), conv: l.convs.add(r.conv, r.convName),
 	}
 	if m.Act.IsRequest() {
 		rec.request = r.newRequest()

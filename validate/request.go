@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"crypto/sha256"
 	"iter"
 	"time"
 
@@ -201,7 +200,7 @@ func (a *answer) withdraw(n serial) {
 // An offer is what an acc is compared with.
 type offer struct {
 	digest sign.Digest
-	body   [sha256.Size]byte
+	body   digest
 	forms  []proposedForm
 }
 
@@ -211,8 +210,8 @@ func offerOf(prop *ast.Message) *offer {
 	return &offer{digest: digest, body: hashOfBody(prop)}
 }
 
-func hashOfBody(m *ast.Message) [sha256.Size]byte {
-	return sha256.Sum256([]byte(codec.Sprint(&ast.List{Items: m.Body})))
+func hashOfBody(m *ast.Message) digest {
+	return digestOf(codec.Sprint(&ast.List{Items: m.Body}))
 }
 
 func (o *offer) repeatedBy(acc *ast.Message) bool {

@@ -31,7 +31,7 @@ func (l *Log) requestOf(n serial) (body []ast.Term, condition ast.Term) {
 func (l *Log) keepRequest(m *ast.Message, q *request) {
 	content := &ast.Form{Head: "request", Args: m.Body}
 	if condition := m.Keys.Get(ast.KeyIf); condition != nil && m.Act == ast.Do {
-		content.Keys, q.condition = ast.Fields{{Key: ast.KeyIf, Value: condition}}, &conditionState{}
+		content.Keys, q.condition = ast.Fields{{Key: ast.KeyIf, Value: condition}}, &conditionState{timed: holdsHead(condition, "calc:now")}
 		q.condition.noteTime(m)
 	}
 	q.content = &keptTerm{}

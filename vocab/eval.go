@@ -126,7 +126,7 @@ func (e *evaluation) eval(t ast.Term) Value {
 	case *ast.Form:
 		mark := e.Trace.mark()
 		value := e.form(t)
-		if !value.Known() && e.rule == nil && e.Facts != nil {
+		if !value.Known() && e.rule == nil && e.Facts != nil && !e.isPlainFact(t) {
 			if value = e.asWritten(t); value.Known() {
 				e.Trace.rewind(mark)
 				e.explainValue(t, value)
@@ -281,7 +281,12 @@ func (e *evaluation) fact(f *ast.Form) Value {
 	if bare, value := e.vocabulary.fact(f.Head).Split(f); value != nil {
 		return e.comparison(f, "=", bare, value)
 	}
-	f = e.vocabulary.identity(f)
+	if f = e.vocabulary.identity(f); isPlain(f) {
+		if !e.spend(len(f.Args)+len(f.Keys)) || !e.handle(f) {
+			return Value{}
+		}
+		return e.lookUp(f, true)
+	}
 	args, known := e.arguments(f.Args)
 	evaluated := ast.Form{Pos: f.Pos, Head: f.Head, Args: args, Keys: slices.Clone(f.Keys)}
 	for i, field := range f.Keys {
@@ -292,6 +297,18 @@ func (e *evaluation) fact(f *ast.Form) Value {
 		return Value{}
 	}
 	return e.lookUp(&evaluated, true)
+}
+
+// isPlain reports whether each argument and key of f is its own value.
+func isPlain(f *ast.Form) bool {
+	mayDiffer := func(t ast.Term) bool { return !is[ast.Atom](t) || is[*ast.Var](t) }
+	return !slices.ContainsFunc(f.Args, mayDiffer) && !slices.ContainsFunc(f.Keys, func(field ast.Field) bool { return mayDiffer(field.Value) })
+}
+
+// isPlainFact reports whether to evaluate f is to look it up as it is written.
+func (e *evaluation) isPlainFact(f *ast.Form) bool {
+	_, value := e.vocabulary.fact(f.Head).Split(f)
+	return value == nil && !IsOperator(f.Head) && isPlain(f)
 }
 
 // arguments is values, but a form that only names or quotes something stands for itself.
@@ -308,7 +325,7 @@ func (e *evaluation) arguments(terms []ast.Term) (values []ast.Term, ok bool) {
 
 // lookUp traces a form that has no value only if it is needed.
 func (e *evaluation) lookUp(f *ast.Form, needed bool) Value {
-	key := formKey(f)
+	key := e.vocabulary.FactKey(f)
 	var value Value
 	if e.Facts != nil {
 		value = e.Facts.Fact(key)

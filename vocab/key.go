@@ -29,10 +29,6 @@ func buildKey(write func(dst []byte) []byte) Key {
 	return key
 }
 
-func formKey(f *ast.Form) Key {
-	return buildKey(func(dst []byte) []byte { return appendFormKey(dst, f) })
-}
-
 // KeyOf returns the key of a run of terms.
 func KeyOf(terms ...ast.Term) Key {
 	return buildKey(func(dst []byte) []byte {
@@ -45,22 +41,28 @@ func KeyOf(terms ...ast.Term) Key {
 
 // FactKey returns the key under which the value of f is kept. It leaves out
 // :unit and, in a declared fact, an undeclared :at.
-func (v *Vocabulary) FactKey(f *ast.Form) Key { return formKey(v.identity(f)) }
+func (v *Vocabulary) FactKey(f *ast.Form) Key {
+	return buildKey(func(dst []byte) []byte {
+		return appendFormKey(dst, f, func(key string) bool { return v.isIncidental(f.Head, key) })
+	})
+}
+
+// isIncidental reports whether a form is the same with the key and without it.
+func (v *Vocabulary) isIncidental(head, key string) bool {
+	if key != ast.KeyAt {
+		return key == ast.KeyUnit
+	}
+	w := v.fact(head)
+	return w != nil && paramNamed(w.Keys, key) == nil
+}
 
 // identity returns f without the keys that do not make it another form.
 func (v *Vocabulary) identity(f *ast.Form) *ast.Form {
-	keys := f.Keys
-	if keys.Get(ast.KeyUnit) != nil {
-		keys = keys.Without(ast.KeyUnit)
-	}
-	if keys.Get(ast.KeyAt) != nil {
-		if w := v.fact(f.Head); w != nil && paramNamed(w.Keys, ast.KeyAt) == nil {
-			keys = keys.Without(ast.KeyAt)
-		}
-	}
-	if len(keys) == len(f.Keys) {
+	incidental := func(field ast.Field) bool { return v.isIncidental(f.Head, field.Key) }
+	if !slices.ContainsFunc(f.Keys, incidental) {
 		return f
 	}
+	keys := slices.DeleteFunc(slices.Clone(f.Keys), incidental)
 	return &ast.Form{Pos: f.Pos, Head: f.Head, Args: f.Args, Keys: keys}
 }
 
@@ -78,7 +80,7 @@ func appendKey(dst []byte, t ast.Term) []byte {
 	}
 	switch t := t.(type) {
 	case *ast.Form:
-		return appendFormKey(dst, t)
+		return appendFormKey(dst, t, nil)
 	case *ast.List:
 		dst = append(dst, '[')
 		for _, item := range t.Items {
@@ -106,18 +108,22 @@ func appendKey(dst []byte, t ast.Term) []byte {
 	return append(dst, '?')
 }
 
-func appendFormKey(dst []byte, f *ast.Form) []byte {
+// appendFormKey leaves out the keys of f that omit, unless it is nil, picks.
+func appendFormKey(dst []byte, f *ast.Form, omit func(key string) bool) []byte {
 	dst = appendText(dst, '(', f.Head)
 	for _, arg := range f.Args {
 		dst = appendKey(dst, arg)
 	}
-	keys, byName := f.Keys, func(a, b ast.Field) int { return strings.Compare(a.Key, b.Key) }
-	if !slices.IsSortedFunc(keys, byName) {
-		keys = slices.Clone(keys)
-		slices.SortFunc(keys, byName)
+	var few [8]int
+	order := few[:0]
+	for i, field := range f.Keys {
+		if omit == nil || !omit(field.Key) {
+			order = append(order, i)
+		}
 	}
-	for _, field := range keys {
-		dst = appendKey(appendText(dst, ':', field.Key), field.Value)
+	slices.SortFunc(order, func(i, j int) int { return strings.Compare(f.Keys[i].Key, f.Keys[j].Key) })
+	for _, i := range order {
+		dst = appendKey(appendText(dst, ':', f.Keys[i].Key), f.Keys[i].Value)
 	}
 	return append(dst, ')')
 }

@@ -41,18 +41,19 @@ func Of(t ast.Term) (Amount, bool) {
 func Span(d *ast.Duration) (months, rest Number, ok bool) {
 	text, ok := strings.CutPrefix(d.Text, "P")
 	days, clock, _ := strings.Cut(text, "T")
-	take := func(text *string, letter string, size int64) Number {
-		digits, after, found := strings.Cut(*text, letter)
-		if !found {
-			return Number{}
+	take := func(total *Number, text *string, letter byte, size int64) {
+		if end := strings.IndexByte(*text, letter); end >= 0 {
+			n, read := ParseDecimal((*text)[:end])
+			*total, *text, ok = total.Add(n.Mul(Int(size))), (*text)[end+1:], ok && read
 		}
-		n, read := ParseDecimal(digits)
-		*text, ok = after, ok && read
-		return n.Mul(Int(size))
 	}
-	months = take(&days, "Y", 12).Add(take(&days, "M", 1))
-	rest = take(&days, "W", 7*86400).Add(take(&days, "D", 86400))
-	rest = rest.Add(take(&clock, "H", 3600)).Add(take(&clock, "M", 60)).Add(take(&clock, "S", 1))
+	take(&months, &days, 'Y', 12)
+	take(&months, &days, 'M', 1)
+	take(&rest, &days, 'W', 7*86400)
+	take(&rest, &days, 'D', 86400)
+	take(&rest, &clock, 'H', 3600)
+	take(&rest, &clock, 'M', 60)
+	take(&rest, &clock, 'S', 1)
 	return months, rest, ok && days == "" && clock == ""
 }
 
