@@ -50,7 +50,8 @@ func TestAGuardThatWouldNotBeHeededIsAskedAbout(t *testing.T) {
 	for keys, meant := range map[string]string{
 		":iff false": "if", ":IF false": "if", ":unless true": "if", ":only-if false": "if", ":byy 1999-01-01T00:00Z": "by",
 		":deadline 1999-01-01T00:00Z": "by", ":Dead_line 1999-01-01T00:00Z": "by", ":timeout PT1S": "by", ":Budget 5EUR": "budget",
-		":retrry (ref #a.1)": "retry", `:trace "abc" :priority 3 :id 7`: "",
+		":retrry (ref #a.1)": "retry", ":retyr (ref #a.1)": "retry", ":fi false": "if", ":dedline 1999-01-01T00:00Z": "by", ":buget 5EUR": "budget",
+		":not-after 1999-01-01T00:00Z": "by", `:trace "abc" :priority 3 :id 7 :headline x :bucket b :code c`: "",
 	} {
 		inRig(t, func(r *rig) {
 			r.start(r.hub("(coop:task t1 quick)"))

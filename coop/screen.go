@@ -55,16 +55,25 @@ func (c *Conversation) screenStrictly(request *message) *Failure {
 // guardKeys maps the keys that read as a guard on a request to the one that is
 // such a guard. They are spelled without hyphens and doubled letters.
 var guardKeys = map[string]string{
-	"if": ast.KeyIf, "fi": ast.KeyIf, "onlyif": ast.KeyIf, "when": ast.KeyIf, "unles": ast.KeyIf, "cond": ast.KeyIf, "condition": ast.KeyIf,
+	"if": ast.KeyIf, "onlyif": ast.KeyIf, "when": ast.KeyIf, "unles": ast.KeyIf, "cond": ast.KeyIf, "condition": ast.KeyIf,
+	"precondition": ast.KeyIf, "notafter": ast.KeyBy, "expiry": ast.KeyBy, "expiresat": ast.KeyBy, "dueby": ast.KeyBy, "duedate": ast.KeyBy,
 	"by": ast.KeyBy, "deadline": ast.KeyBy, "due": ast.KeyBy, "before": ast.KeyBy, "until": ast.KeyBy, "timeout": ast.KeyBy, "expires": ast.KeyBy,
 	"budget": "budget", keyRetry: keyRetry,
 }
 
-// meantKey returns the guard that key stands for, whatever its case, hyphens
-// and doubled letters, or "". Any other key of a message is its sender's affair.
+// meantKey returns the guard that key stands for, whatever its case, hyphens and doubled
+// letters, also with two letters swapped or one of a long word's left out, or "". Any other key of a message is its sender's affair.
 func meantKey(key string) string {
 	letters := slices.DeleteFunc([]byte(strings.ToLower(key)), func(b byte) bool { return b == '-' || b == '_' })
-	return guardKeys[string(slices.Compact(letters))]
+	typed := string(slices.Compact(letters))
+	for guard, meant := range guardKeys {
+		for i := 1; i < len(guard); i++ {
+			if typed == guard[:i-1]+guard[i:i+1]+guard[i-1:i]+guard[i+1:] || len(guard) > len("until") && typed == guard[:i]+guard[i+1:] {
+				return meant
+			}
+		}
+	}
+	return guardKeys[typed]
 }
 
 // refuse closes request with f, or with a fail if it is too late for anything else.
