@@ -12,24 +12,29 @@ import (
 
 // candidates returns the agents that share the tasks of a skill: the first of
 // the hub's own that has it, or else those that told it in this conversation,
-// or else those that announced it.
+// or else those that announced it. One that drains is the last resort, as its successor may take the task.
 func (h hubState) candidates(skill Skill) (found []Capability) {
 	if i := slices.IndexFunc(h.own, func(c Capability) bool { return c.Skill == skill }); i >= 0 {
 		return h.own[i : i+1]
 	}
+	var draining []Capability
 	for _, offers := range []registry{h.told, h.announced} {
 		// One that holds no lease may be long dead, so it yields to a later one that does.
 		succeeded := false
 		for _, o := range offers {
-			if o.Skill == skill && !o.withdrawn && o.Agent != h.c.self && (o.held || o.leased || !succeeded) {
+			switch {
+			case o.Skill != skill || o.withdrawn || o.Agent == h.c.self:
+			case o.draining:
+				draining = append(draining, o.Capability)
+			case o.held || o.leased || !succeeded:
 				found, succeeded = append(found, o.Capability), succeeded || o.held
 			}
 		}
 		if len(found) > 0 {
-			break
+			return found
 		}
 	}
-	return found
+	return draining
 }
 
 // isStranded reports whether s was sent to an agent that has left without taking it on.

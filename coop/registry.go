@@ -9,13 +9,17 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
+	"github.com/aicl-go/aicl/coop/client"
 )
 
 // AgentsConv is the conversation in which specialists announce their capabilities.
 const AgentsConv Conv = "_agents"
 
-// keyLease, on an announcement, says that its sender is dead once nobody holds its name.
-const keyLease = "lease"
+// The flags of an announcement.
+const (
+	keyLease    = "lease"    // its sender is dead once nobody holds its name
+	keyDraining = "draining" // its sender finishes what it has begun, and takes on nothing new
+)
 
 // handoverTime is how long a hub waits for a withdrawn capability to come back,
 // as it does when a standby or a restart takes its agent's place.
@@ -31,6 +35,7 @@ type offer struct {
 	told              ast.ID
 	leased            bool // its agent says that it holds its name for as long as it lives
 	held              bool // a [roster] has found that it does
+	draining          bool
 	withdrawn         bool
 	until             time.Time // the end of a withdrawn one's handover
 }
@@ -47,10 +52,13 @@ func (r *registry) note(m *ast.Message) bool {
 	if m.Act != ast.Tell || m.ReplyTo != "" {
 		return false
 	}
-	lease, _ := m.Keys.Get(keyLease).(*ast.Bool)
+	says := func(key string) bool {
+		flag, ok := m.Keys.Get(key).(*ast.Bool)
+		return ok && flag.Value
+	}
 	var told registry
 	add := func(o offer, err error) {
-		if o.told, o.leased = m.ID, lease != nil && lease.Value; err == nil && o.Agent == m.From {
+		if o.told, o.leased, o.draining = m.ID, says(keyLease), says(keyDraining); err == nil && o.Agent == m.From {
 			told = append(told, o)
 		}
 	}
@@ -123,19 +131,30 @@ func readRegistry(ctx context.Context, bus Bus) (r registry, err error) {
 	return r, nil
 }
 
-// announce tells everyone of own. Calling withdraw takes that back.
-func (p *participant) announce(ctx context.Context, own []ast.Term) (withdraw func(context.Context) error, err error) {
-	agents := p.Open(AgentsConv, nil)
-	told, err := agents.SendFunc(ctx, func() *ast.Message {
-		return ast.NewMessage(ast.Tell, "", p.Name, ast.Everyone, ast.NewList(own...)).With(keyLease, &ast.Bool{Value: true})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot announce itself: %w", err)
+// An announcement is what an agent tells of itself in [AgentsConv].
+type announcement struct {
+	agents *client.Conversation
+	own    []ast.Term
+	told   *ast.Message // nil until it is sent
+}
+
+// send tells it, with each of flags true, in place of what was told before.
+func (a *announcement) send(ctx context.Context, flags ...string) error {
+	m := ast.NewMessage(ast.Tell, "", "", ast.Everyone, ast.NewList(a.own...))
+	for _, flag := range flags {
+		m = m.With(flag, &ast.Bool{Value: true})
 	}
-	return func(ctx context.Context) error {
-		_, err := agents.SendFunc(ctx, func() *ast.Message { return retraction(told.Message, ast.NewForm(headStopped)) })
-		return err
-	}, nil
+	sent, err := a.agents.SendFunc(ctx, func() *ast.Message { return m })
+	if err != nil {
+		return fmt.Errorf("cannot announce itself: %w", err)
+	}
+	a.told = sent.Message
+	return nil
+}
+
+func (a *announcement) withdraw(ctx context.Context) error {
+	_, err := a.agents.SendFunc(ctx, func() *ast.Message { return retraction(a.told, ast.NewForm(headStopped)) })
+	return err
 }
 
 // answerPattern answers an ask about capabilities, and reports whether any fits.

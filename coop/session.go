@@ -109,9 +109,9 @@ func (p *participant) runSession(ctx context.Context, newRole func(wakeAll func(
 		return err
 	}
 	defer release()
-	var withdraw func(context.Context) error
+	announced := announcement{agents: p.Open(AgentsConv, nil), own: s.announces}
 	if len(s.announces) > 0 {
-		if withdraw, err = p.announce(held, s.announces); err != nil {
+		if err := announced.send(held, keyLease); err != nil {
 			return err
 		}
 	}
@@ -127,16 +127,21 @@ func (p *participant) runSession(ctx context.Context, newRole func(wakeAll func(
 	}
 	select {
 	case <-ctx.Done():
+		if s.phase.Store(int32(draining)); s.grace > 0 && announced.told != nil && !s.isIdle() {
+			last, cancel := context.WithTimeout(working, withdrawTime)
+			_ = announced.send(last, keyLease, keyDraining) // or else new tasks wait for the withdrawal
+			cancel()
+		}
 		s.windDown(working, draining, s.grace)
 		s.windDown(working, leaving, leaveTime)
 	case <-working.Done():
 	}
 	fail(nil)
 	s.close()
-	if withdraw != nil && ctx.Err() != nil && held.Err() == nil {
+	if announced.told != nil && ctx.Err() != nil && held.Err() == nil {
 		last, cancel := context.WithTimeout(held, withdrawTime)
 		defer cancel()
-		if err := withdraw(last); err != nil {
+		if err := announced.withdraw(last); err != nil {
 			p.Logger.Warn("stopping without withdrawing the announcement", "error", err)
 		}
 	}
@@ -149,11 +154,13 @@ func (s *session) windDown(ctx context.Context, next phase, limit time.Duration)
 	s.wakeAll()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	_ = s.emptied.Until(ctx, struct{}{}, 0, func() (bool, error) { // either way the next phase follows
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return len(s.runners) == 0, nil
-	})
+	_ = s.emptied.Until(ctx, struct{}{}, 0, func() (bool, error) { return s.isIdle(), nil }) // either way the next phase follows
+}
+
+func (s *session) isIdle() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.runners) == 0
 }
 
 func (s *session) wakeAll() {

@@ -233,3 +233,29 @@ func TestAWorkerWithoutALeaseYieldsOnlyToALaterOneWithIt(t *testing.T) {
 		r.holds(0, "(retract")
 	})
 }
+
+func TestADrainingWorkerGetsTasksOnlyForItsSuccessor(t *testing.T) {
+	for _, other := range []ast.Name{"other", "old"} {
+		inRig(t, func(r *rig) {
+			r.startHub(r.hub(wide("far", 1)))
+			old := r.worker("far", takes(time.Minute))
+			old.Name, old.Grace = "old", time.Hour
+			ctx, stop := context.WithCancel(r.Context())
+			go func() { bustest.Check(r, old.Run(ctx, r.bus)) }()
+			synctest.Wait()
+			begun := r.askIn("begun")
+			r.start(r.farWorker(other, 1))
+			stop()
+			synctest.Wait()
+			began, later := time.Now(), []*coop.Pursuit{r.askIn("a"), r.askIn("b"), r.askIn("c")}
+			for _, p := range later {
+				must(p.Wait(r.Context()))
+			}
+			if took := time.Since(began); other == "other" && took != 3*time.Second {
+				r.Errorf("three tasks of a second took %v", took)
+			}
+			must(begun.Wait(r.Context()))
+			r.checkStrictly(coop.AgentsConv)
+		})
+	}
+}
