@@ -27,6 +27,7 @@ func commands() []*cli.Command {
 		inspectCommands(),
 		signCommands(),
 		teamCommands(),
+		peopleCommands(),
 		busCommands(),
 		teachCommands(),
 		modelCommands(),

@@ -111,6 +111,7 @@ func runTeam(c *cli.Context) error {
 	var printing error
 	ctx, stop := untilInterrupted(c)
 	defer stop()
+	stopAsking := askPeople(c, t.Hub, bus, conv, opts.Key, tasks)
 	status, err := t.Run(ctx, bus, conv, coop.Goal{Text: c.String("goal")}, team.RunOptions{
 		Key: opts.Key, Retry: c.Bool("retry"), Shared: c.IsSet("nats") || c.IsSet("relay"),
 		OnOpen: func(resumed bool) {
@@ -124,6 +125,7 @@ func runTeam(c *cli.Context) error {
 			tasks.Show(status.Tasks)
 		},
 	})
+	stopAsking()
 	stop()
 	closeTaskList()
 	reportUsage(c, meter)

@@ -89,7 +89,8 @@ func (d *decision) seekApprovals() *ast.Message {
 			case late > 0 || spent >= mostProposals:
 				continue
 			default:
-				d.request(citing(d.madeFor(d.do, ast.Prop, approver, ruling.Form), d.judgement.Evidence()), DefaultApprovalTimeout)
+				prop := d.madeFor(d.do, ast.Prop, approver, ruling.Form).With(ast.KeyWhy, d.wantedBy(ruling.Form, approver))
+				d.request(citing(prop, d.judgement.Evidence()), DefaultApprovalTimeout)
 			}
 			if hopeful = true; !slices.Contains(d.step.Approvers, approver) {
 				d.step.Approvers = append(d.step.Approvers, approver)
@@ -102,6 +103,25 @@ func (d *decision) seekApprovals() *ast.Message {
 		}
 	}
 	return nil
+}
+
+// wantedBy names the rules that want a form approved, for an approver who has
+// no vocabulary at hand: (coop:approval NAME [GLOSS]), or a list of several.
+func (d *decision) wantedBy(form *ast.Form, approver ast.Name) ast.Term {
+	rules := ast.NewList()
+	for _, ruling := range d.judgement.Rulings {
+		if ruling.Form == form && ruling.Approval != nil && slices.Contains(ruling.Approval.Approvers, approver) {
+			rule := ast.NewForm("coop:approval", ast.Sym(ruling.Rule.Name))
+			if ruling.Rule.Gloss != "" {
+				rule.Args = append(rule.Args, English(ruling.Rule.Gloss))
+			}
+			rules.Items = append(rules.Items, rule)
+		}
+	}
+	if len(rules.Items) == 1 {
+		return rules.Items[0]
+	}
+	return rules
 }
 
 // await notes the proposals to an approver that are open in time, and counts them, those

@@ -47,6 +47,7 @@ var idioms = map[string]idiom{
 	"coop:capability":  {1, "the skill {0} is on offer"},
 	"coop:interrupted": {0, "the work was interrupted"},
 	"coop:rule":        {2, "the rule {0} forbids it, saying {1}"},
+	"coop:approval":    {2, "the rule {0} wants an approval, saying {1}"},
 	"coop:unmet":       {1, "it is not known to hold that {0}"},
 }
 

@@ -83,7 +83,7 @@ func wordingOf(m *ast.Message, answered Answered) wording {
 	isQuestion := answered.Act == ast.Ask || answered.Act == ast.Why
 	switch {
 	case m.Act == ast.Ask:
-		if wanted := variables(m.Body); len(wanted) > 0 {
+		if wanted := Variables(m.Body); len(wanted) > 0 {
 			return wording{"asks {to}", " for " + Series(wanted, "and") + " such that "}
 		}
 	case answered.From == m.From:
@@ -142,8 +142,8 @@ func antecedent(id ast.ID, answered Answered) string {
 	return said
 }
 
-// variables returns those that a question asks for: all but the ones that "all" and "some" bind.
-func variables(body []ast.Term) []string {
+// Variables returns, with their sigils, those that a question asks for: all but the ones that "all" and "some" bind.
+func Variables(body []ast.Term) []string {
 	var names []string
 	listed, bound := map[string]bool{}, map[string]int{}
 	var visit func(ast.Term) bool

@@ -5,12 +5,14 @@ package tasklist
 import (
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/mattn/go-runewidth"
+	"golang.org/x/term"
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
@@ -27,6 +29,18 @@ type List struct {
 	told   map[coop.TaskID]string // the word last printed for each task
 	height int                    // how many rows are on the screen
 	closed bool
+
+	holding   bool
+	held      []heldWrite
+	heldBytes int
+}
+
+// mostHeldBytes bounds the output that waits for the end of a hold; more is written at once.
+const mostHeldBytes = 16 << 20
+
+type heldWrite struct {
+	to   io.Writer
+	data []byte
 }
 
 // Plain returns a list that writes a line when a task starts or ends.
@@ -58,7 +72,7 @@ func (l *List) Show(tasks []coop.TaskStatus) {
 func (l *List) Tick() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.size != nil && !l.closed {
+	if l.size != nil && !l.closed && !l.holding {
 		l.draw()
 	}
 }
@@ -71,17 +85,53 @@ func (l *List) Close() {
 	l.height, l.closed = 0, true
 }
 
+// Output returns the writer that the list is shown on.
+func (l *List) Output() io.Writer { return l.out }
+
+// Hold leaves [List.Output] to the caller until release is called: it takes
+// the rows off the screen, and keeps back what is written through [List.Above].
+func (l *List) Hold() (release func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, _ = io.WriteString(l.out, l.erase())
+	l.holding = true
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.flush()
+		l.holding = false
+	}
+}
+
+func (l *List) flush() {
+	for _, w := range l.held {
+		_, _ = w.to.Write(w.data) // the next write tells of a fault
+	}
+	l.held, l.heldBytes = nil, 0
+}
+
 // Above returns w such that what is written to it, on the same terminal, does not mix with the rows.
-func (l *List) Above(w io.Writer) io.Writer { return above{l, w} }
+func (l *List) Above(w io.Writer) io.Writer {
+	file, ok := w.(*os.File)
+	return above{l, w, ok && term.IsTerminal(int(file.Fd()))}
+}
 
 type above struct {
 	*List
-	w io.Writer
+	w        io.Writer
+	isScreen bool // a file or a pipe is never kept waiting
 }
 
 func (a above) Write(p []byte) (int, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.holding && a.heldBytes+len(p) <= mostHeldBytes && a.isScreen {
+		a.held, a.heldBytes = append(a.held, heldWrite{a.w, slices.Clone(p)}), a.heldBytes+len(p)
+		return len(p), nil
+	}
+	if a.isScreen {
+		a.flush()
+	}
 	if a.height > 0 {
 		_, _ = io.WriteString(a.out, a.erase())
 	}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/take"
+	"github.com/aicl-go/aicl/internal/inspect/people"
+)
+
+func peopleCommands() []*cli.Command { return []*cli.Command{inboxCommand(), answerCommand()} }
+
+// personFlags returns the flags of a command that acts for a person, with its own among them.
+func personFlags(own ...cli.Flag) []cli.Flag {
+	return without(busFlags(slices.Concat(
+		[]cli.Flag{&cli.StringFlag{Name: "as", Usage: "be the agent `NAME`"}}, own, []cli.Flag{vocabFlag(), keysFlag()},
+	)...), "sync", "replicas")
+}
+
+func inboxCommand() *cli.Command {
+	return &cli.Command{
+		Name: "inbox", Usage: "show what waits for a person, in plain English", Category: categoryRun,
+		Description: describe("It lists the proposals, questions and tasks of all conversations, each whole, with its rule and its evidence.\n"+
+			"It works beside a run or a guard that uses the same folder.",
+			"aicl inbox --as manager", "aicl inbox --as manager --relay http://127.0.0.1:8700 --format json"),
+		Flags:  personFlags(&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text, or json with an array of requests"}),
+		Action: runInbox,
+	}
+}
+
+// openAsPerson opens the bus, and returns the person of --as on it.
+func openAsPerson(c *cli.Context) (person take.Performer, closeBus func(), err error) {
+	name := senderOption(c)
+	if name == "" {
+		return person, nil, usagef("say who you are, with --as NAME")
+	} else if err := checkAgentName(name, c.String("as")); err != nil {
+		return person, nil, usagef("--as: %w", err)
+	}
+	opts, err := agentOptions(c)
+	if err != nil {
+		return person, nil, err
+	}
+	bus, closeBus, err := openBus(c, busRequest{use: readsFolder, checks: coop.BusOptions{Known: opts.Known, Vocabulary: opts.Vocabulary, Keys: opts.Keys}})
+	if err != nil {
+		return person, nil, err
+	}
+	return personOn(bus, name, opts), closeBus, nil
+}
+
+func personOn(bus coop.Bus, name ast.Name, opts coop.AgentOptions) take.Performer {
+	return take.Performer{
+		Client: client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Vocabulary: opts.Vocabulary},
+	}
+}
+
+func runInbox(c *cli.Context) error {
+	format, err := choice(c, "format", "text", "json")
+	if err != nil {
+		return err
+	} else if c.NArg() > 0 {
+		return usagef("inbox takes no argument; name the person with --as NAME")
+	}
+	person, closeBus, err := openAsPerson(c)
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	infos, err := person.Client.Bus.List(c.Context)
+	if err != nil {
+		return err
+	}
+	requests := []people.Request{}
+	for _, info := range infos {
+		found, _, err := people.Open(person, info.Conv).Waiting(c.Context, 0)
+		if err != nil && !errors.Is(err, coop.ErrDeleted) {
+			return err
+		}
+		requests = append(requests, found...)
+	}
+	if format == "json" {
+		encoder := json.NewEncoder(c.App.Writer)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(requests)
+	}
+	if len(requests) == 0 {
+		sayf(c, "nothing waits for @%s", person.Client.Name)
+	}
+	blocks := make([]string, len(requests))
+	for i, r := range requests {
+		blocks[i] = fmt.Sprintf("%s  answer    %s\n", r, answerLine(c, r))
+	}
+	_, err = io.WriteString(c.App.Writer, strings.Join(blocks, "\n"))
+	return err
+}
