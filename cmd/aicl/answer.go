@@ -65,9 +65,9 @@ func runAnswer(c *cli.Context) error {
 }
 
 // answerLine returns the command that answers r in the store that c uses. It holds no secret.
-func answerLine(c *cli.Context, r people.Request) string {
-	words := []string{"aicl answer --as", string(r.To)}
-	for _, flag := range []string{"dir", "relay", "token-file", "nats"} {
+func answerLine(c *cli.Context, r people.Request, flags ...string) string {
+	words := append([]string{"aicl answer --as", string(r.To)}, flags...)
+	for _, flag := range []string{"dir", "relay", "token-file", "nats", "team"} {
 		if value := c.String(flag); c.IsSet(flag) && (flag == "relay" || flag == "nats") {
 			words = append(words, "--"+flag, shellWord(withoutLogins(value)))
 		} else if c.IsSet(flag) {
@@ -104,15 +104,25 @@ func withoutLogins(list string) string {
 func askPeople(c *cli.Context, hub *coop.Hub, bus coop.Bus, conv coop.Conv, key sign.PrivateKey, tasks *tasklist.List) (stop func()) {
 	console := &people.Console{Conv: conv, Out: tasks.Output(), Hold: tasks.Hold}
 	console.Command = func(r people.Request) string {
+		var flags []string
 		if _, signs := hub.Options.Keys[r.To]; signs {
-			return strings.Replace(answerLine(c, r), "--as", "--key FILE --as", 1)
+			flags = append(flags, "--key FILE")
 		}
-		return answerLine(c, r)
+		if hub.Options.Vocabulary != nil && r.Kind != people.Proposal { // for the task's rules, and the answer's type
+			flags = append(flags, "--team", shellWord(c.Args().First()))
+		}
+		return answerLine(c, r, flags...)
 	}
 	if in, ok := c.App.Reader.(*os.File); ok && term.IsTerminal(int(in.Fd())) && isTerminal(console.Out) {
 		console.In = in
 	}
 	opts := hub.Options
+	opts.Key = sign.PrivateKey{} // the hub's
+	for _, person := range hub.People {
+		if person.Name != coop.DefaultRequester {
+			console.People = append(console.People, personOn(bus, person.Name, opts))
+		}
+	}
 	opts.Key = key
 	console.People = append(console.People, personOn(bus, coop.DefaultRequester, opts))
 	ctx, cancel := context.WithCancel(c.Context)

@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/take"
+	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/internal/inspect/people"
 )
 
@@ -22,7 +23,8 @@ func peopleCommands() []*cli.Command { return []*cli.Command{inboxCommand(), ans
 // personFlags returns the flags of a command that acts for a person, with its own among them.
 func personFlags(own ...cli.Flag) []cli.Flag {
 	return without(busFlags(slices.Concat(
-		[]cli.Flag{&cli.StringFlag{Name: "as", Usage: "be the agent `NAME`"}}, own, []cli.Flag{vocabFlag(), keysFlag()},
+		[]cli.Flag{&cli.StringFlag{Name: "as", Usage: "be the agent `NAME`"}}, own,
+		[]cli.Flag{&cli.StringFlag{Name: "team", TakesFile: true, Usage: "use the words, rules and public keys of the team file `TEAM`"}, vocabFlag(), keysFlag()},
 	)...), "sync", "replicas")
 }
 
@@ -49,6 +51,14 @@ func openAsPerson(c *cli.Context) (person take.Performer, closeBus func(), err e
 	if err != nil {
 		return person, nil, err
 	}
+	if c.IsSet("team") {
+		t, err := team.Load(c.String("team"), team.Options{Agent: opts})
+		if err != nil {
+			return person, nil, err
+		}
+		own := t.BusOptions()
+		opts.Known, opts.Vocabulary, opts.Keys = own.Known, own.Vocabulary, own.Keys
+	}
 	bus, closeBus, err := openBus(c, busRequest{use: readsFolder, checks: coop.BusOptions{Known: opts.Known, Vocabulary: opts.Vocabulary, Keys: opts.Keys}})
 	if err != nil {
 		return person, nil, err
@@ -58,7 +68,8 @@ func openAsPerson(c *cli.Context) (person take.Performer, closeBus func(), err e
 
 func personOn(bus coop.Bus, name ast.Name, opts coop.AgentOptions) take.Performer {
 	return take.Performer{
-		Client: client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Vocabulary: opts.Vocabulary},
+		Client:    client.Client{Bus: bus, Name: name, Key: opts.Key, Keys: opts.Keys, Known: opts.Known, Vocabulary: opts.Vocabulary},
+		Directory: coop.NewDirectory(bus, opts),
 	}
 }
 

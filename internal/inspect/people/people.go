@@ -44,6 +44,9 @@ func Open(person take.Performer, conv bus.Conv) *Conversation {
 	if person.Client.Now == nil {
 		person.Client.Now = time.Now
 	}
+	if person.Directory != nil {
+		person.Directory = sourcesToo{person.Directory}
+	}
 	c := &Conversation{client: person.Client, name: conv, open: map[int]*openRequest{}}
 	c.taker = take.Open(person, conv, c.note)
 	_ = c.taker.Use(context.Background(), func(view *client.Conversation) error { // nobody else has the lock
@@ -51,6 +54,16 @@ func Open(person take.Performer, conv bus.Conv) *Conversation {
 		return nil
 	})
 	return c
+}
+
+// sourcesToo also asks the sources of a fact that have announced nothing, as the agents of a run on a folder have not.
+type sourcesToo struct{ take.Directory }
+
+func (d sourcesToo) Servers(word string, sources []ast.Name) []ast.Name {
+	if servers := d.Directory.Servers(word, sources); len(servers) > 0 {
+		return servers
+	}
+	return sources
 }
 
 func (c *Conversation) note(entry bus.Entry) {
