@@ -85,7 +85,7 @@ func TestReadingGoesOnAfterAFault(t *testing.T) {
 	}
 }
 
-func TestSlipsNameTheirMend(t *testing.T) {
+func TestMistakesNameTheirMend(t *testing.T) {
 	for word, mend := range map[string]string{
 		"https://x.org/a?b=1,2": `quote it: "https://x.org/a?b=1,2"`,
 		`C:\data`:               `quote it: "C:\\data"`,

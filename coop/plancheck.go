@@ -3,11 +3,11 @@ package coop
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -61,14 +61,6 @@ func (c *planCheck) report(code diag.Code, pos ast.Pos, help, format string, arg
 	c.findings = append(c.findings, diag.Diagnostic{
 		Level: diag.Error, Code: code, Text: fmt.Sprintf(format, args...), Help: help, Place: diag.Place{Pos: pos},
 	})
-}
-
-func joinWords[Word ~string](words []Word, between string) string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return strings.Join(texts, between)
 }
 
 func (c *planCheck) inputs(task Task, known []string) {
@@ -125,7 +117,7 @@ func (c *planCheck) cycles(path []TaskID, finished map[TaskID]bool) {
 			c.cycles(append(path, next), finished)
 		} else if !reported {
 			reported = true
-			c.report(CodePlanCycle, task.Pos, "drop one of these needs", "the tasks wait for each other: %s needs %s", diag.Shorten(joinWords(path[start:], " needs ")), next)
+			c.report(CodePlanCycle, task.Pos, "drop one of these needs", "the tasks wait for each other: %s needs %s", diag.Shorten(wording.Join(path[start:], "%s", " needs ")), next)
 		}
 	}
 	finished[task.ID] = true

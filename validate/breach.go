@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/vocab"
 )
 
@@ -72,7 +73,7 @@ func (r Ruling) proofHelp() string {
 		if len(fact.Word.From) == 0 {
 			ways = append(ways, "ask "+anyAgent(fact.Word.Sources))
 		} else {
-			ways = append(ways, "first do "+either(shown(fact.Calls())))
+			ways = append(ways, "first do "+wording.Or(shown(fact.Calls())))
 			if len(fact.Word.Sources) > 0 {
 				ways = append(ways, "with "+anyAgent(fact.Word.Sources))
 			}
@@ -99,7 +100,7 @@ func anyAgent(agents []ast.Name) string {
 	for i, name := range agents {
 		names[i] = "@" + short(name)
 	}
-	return either(names)
+	return wording.Or(names)
 }
 
 // show returns a term's text, cut short if it would swamp a finding.

@@ -16,7 +16,7 @@ const (
 var readerFindings = [...]Explanation{
 	{
 		Code: codec.CodeSyntax, Level: diag.Error,
-		Summary: "The input is not AICL. The finding names the habit behind the slip, where there is one.",
+		Summary: "The input is not AICL. The finding names the habit behind the mistake, where there is one.",
 		Wrong:   `(tell #a.1 @a>@b (web:page https://example.com/?q=1))`,
 		Right:   `(tell #a.1 @a>@b (web:page "https://example.com/?q=1"))`,
 	},

@@ -61,7 +61,7 @@ func (r *review) checkEvidence(src ast.Term) {
 	})
 }
 
-// MeantKey returns the key of the language that a message's key is a slip for:
+// MeantKey returns the key of the language that a message's key is a typo for:
 // :if, :by, :at, :why or :eta with a letter doubled or in another case.
 func MeantKey(key string) (meant string, ok bool) {
 	if len(key) > len(ast.KeyWhy)+1 {
@@ -76,9 +76,9 @@ func MeantKey(key string) (meant string, ok bool) {
 	return "", false
 }
 
-func hasLetterDoubled(slip, word string) bool {
-	for i := 0; i < len(word) && len(slip) == len(word)+1; i++ {
-		if slip[:i+1] == word[:i+1] && slip[i+1:] == word[i:] {
+func hasLetterDoubled(typo, word string) bool {
+	for i := 0; i < len(word) && len(typo) == len(word)+1; i++ {
+		if typo[:i+1] == word[:i+1] && typo[i+1:] == word[i:] {
 			return true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // alone applies the rules about a message's own parts.
@@ -141,13 +142,13 @@ func (r *review) checkFailCode() {
 	value, pos := r.m.Keys.Get(ast.KeyCode), keyPos(r.m, ast.KeyCode)
 	switch code, isSymbol := value.(*ast.Symbol); {
 	case value == nil:
-		r.report(CodeRequired, pos, "a fail must have a :code").help("add :code with %s", either(ast.FailCodes()))
+		r.report(CodeRequired, pos, "a fail must have a :code").help("add :code with %s", wording.Or(ast.FailCodes()))
 	case !isSymbol:
 		r.report(CodeRequired, pos, ":code must be a symbol, but is %s", quote(value)).
-			help("write one of these%s: %s", unquoted(value), either(ast.FailCodes()))
+			help("write one of these%s: %s", unquoted(value), wording.Or(ast.FailCodes()))
 	case !slices.Contains(ast.FailCodes(), ast.FailCode(code.Name)):
 		r.report(UnknownCode, pos, "%s is not a listed fail code", short(code.Name)).
-			help("%suse %s, and put the detail in :why", didYouMean(ast.FailCode(code.Name), ast.FailCodes()), either(ast.FailCodes()))
+			help("%suse %s, and put the detail in :why", didYouMean(ast.FailCode(code.Name), ast.FailCodes()), wording.Or(ast.FailCodes()))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // refuse reports a finding that leaves the message without effect.
@@ -129,7 +130,7 @@ func (r *review) rightAnswer(target *record) bool {
 	}
 	mend := fmt.Sprintf("%s needs no answer; check the id after ^", withArticle(target.act))
 	if target.request != nil {
-		mend = fmt.Sprintf("%s is answered by %s", withArticle(target.act), either(target.act.Answers()))
+		mend = fmt.Sprintf("%s is answered by %s", withArticle(target.act), wording.Or(target.act.Answers()))
 	}
 	var k *remark
 	switch id := short(target.id); {

@@ -3,7 +3,6 @@ package validate
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -246,20 +245,4 @@ func withArticle(act ast.Act) string {
 	default:
 		return "a " + name
 	}
-}
-
-// either lists choices: "a, b or c".
-func either[T any](choices []T) string {
-	var text strings.Builder
-	for i, choice := range choices {
-		switch {
-		case i == 0:
-		case i == len(choices)-1:
-			text.WriteString(" or ")
-		default:
-			text.WriteString(", ")
-		}
-		fmt.Fprint(&text, choice)
-	}
-	return text.String()
 }

@@ -17,7 +17,7 @@ const (
 	mostRemembered = 1024
 )
 
-// A speller finds the known word that an unknown one is a slip for.
+// A speller finds the known word that an unknown one is a typo for.
 type speller struct {
 	words     []string
 	indexed   int              // how many of words were seen by index

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 const (
@@ -52,9 +53,9 @@ func (k *remark) explainForm(f *ast.Form) {
 			names = append(names, act.String())
 		}
 		if act, ok := actMeantBy(f.Head); ok {
-			k.help("did you mean %s? Otherwise use %s", act, either(names))
+			k.help("did you mean %s? Otherwise use %s", act, wording.Or(names))
 		} else {
-			k.help("%suse %s", didYouMean(f.Head, names), either(names))
+			k.help("%suse %s", didYouMean(f.Head, names), wording.Or(names))
 		}
 	default:
 		k.Text = fmt.Sprintf("this %s has %s, so it is no message", f.Head, lacking(id < 0, route < 0))
@@ -63,7 +64,7 @@ func (k *remark) explainForm(f *ast.Form) {
 	}
 }
 
-// mendHeader names the slip if the first few terms of a form are nearly its id or its route.
+// mendHeader names the typo if the first few terms of a form are nearly its id or its route.
 func (k *remark) mendHeader(first []ast.Term, noID, noRoute bool) {
 	var agents []ast.Term
 	for _, t := range first {

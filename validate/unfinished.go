@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 const mostListed = 5 // agents or slices in one finding
@@ -71,7 +72,7 @@ func (l *Log) unanswered(n serial, code diag.Code, takenBy serial) diag.Diagnost
 	request := l.describe(n)
 	owing, id := agentList(request.OwedBy), short(request.ID)
 	k := newRemark(code, request.ID, request.Pos, fmt.Sprintf("%s never answered this %s", owing, request.Act))
-	k.help("reply to ^%s with %s, or retract it", id, either(request.Act.Answers()))
+	k.help("reply to ^%s with %s, or retract it", id, wording.Or(request.Act.Answers()))
 	switch {
 	case takenBy != 0:
 		k.Text = owing + " took this do on and never finished it"
@@ -125,6 +126,6 @@ func (l *Log) unclosedClaim(c claim) diag.Diagnostic {
 		closers = act.Answers()
 	}
 	k := newRemark(StatusUnclosed, l.at(c.by).id, c.pos, fmt.Sprintf("this says that #%s %s, but nothing closed it", id, status))
-	k.see(l.note(c.about, "this request is still open")).help("a status closes nothing; also reply to ^%s with %s", id, either(closers))
+	k.see(l.note(c.about, "this request is still open")).help("a status closes nothing; also reply to ^%s with %s", id, wording.Or(closers))
 	return diag.Diagnostic(k)
 }

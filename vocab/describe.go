@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // legend explains a [Word.Signature] to a model.
@@ -103,7 +104,7 @@ func (t *Type) short() string {
 func (w *Word) remarks() string {
 	parts := []string{w.Gloss}
 	if len(w.Sources) > 0 {
-		parts = append(parts, "Known to "+agentList(w.Sources)+".")
+		parts = append(parts, "Known to "+wording.Join(w.Sources, "@%s", " or ")+".")
 	}
 	if text := oneLine(strings.Join(appendNotes(appendNotes(parts, w.Args), w.Keys), " ")); text != "" {
 		return " ; " + text
@@ -143,14 +144,6 @@ func (r *Rule) Summary() string {
 		}
 	}
 	return strings.Join(parts, " ")
-}
-
-func agentList(names []ast.Name) string {
-	agents := make([]string, len(names))
-	for i, name := range names {
-		agents[i] = "@" + string(name)
-	}
-	return strings.Join(agents, " or ")
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

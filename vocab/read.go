@@ -33,7 +33,7 @@ type loader struct {
 }
 
 // A reader reads the declarations of one source. It goes on after a fault with
-// what lets most through, so that one slip is reported once.
+// what lets most through, so that one typo is reported once.
 type reader struct {
 	*loader // nil for a def
 	source  Source

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // arrange finds the command and moves its flags before its other arguments,
@@ -47,7 +48,7 @@ func unknownCommand(app *cli.App, name string) error {
 	return usagef("there is no command %q%s", name, didYouMean(name, names, ""))
 }
 
-func didYouMean(word string, candidates []string, prefix string) string {
+func didYouMean[Word ~string](word Word, candidates []Word, prefix string) string {
 	if question := diag.DidYouMean(word, candidates, prefix); question != "" {
 		return "; " + question
 	}
@@ -108,9 +109,5 @@ func choice[Word ~string](c *cli.Context, flag string, allowed ...Word) (Word, e
 	if slices.Contains(allowed, value) {
 		return value, nil
 	}
-	words := make([]string, len(allowed))
-	for i, word := range allowed {
-		words[i] = string(word)
-	}
-	return "", usagef("--%s is one of %s, not %q", flag, strings.Join(words, ", "), value)
+	return "", usagef("--%s is one of %s, not %q", flag, wording.Join(allowed, "%s", ", "), value)
 }

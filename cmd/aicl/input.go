@@ -127,6 +127,17 @@ func openFile(path string) (*os.File, error) {
 	return file, err
 }
 
+// readUpTo returns at most so many bytes of a text file that the user named.
+func readUpTo(path string, most int64) (string, error) {
+	file, err := openFile(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	data, err := io.ReadAll(io.LimitReader(codec.UTF8(file), most))
+	return string(data), err
+}
+
 // cannotRead names the file at fault, unless its name may be a private key in the wrong place.
 func cannotRead(err *fs.PathError) error {
 	if _, notKey := sign.ParsePrivateKey(err.Path); notKey == nil {

@@ -131,11 +131,7 @@ func signInput(in *input, key sign.PrivateKey, agent ast.Name) error {
 		return err
 	})
 	if err == nil && agent != "" && !signed {
-		var names []string
-		for _, name := range log.Participants() {
-			names = append(names, string(name))
-		}
-		_, _ = fmt.Fprintf(in.errOut, "aicl: warning: nothing was signed, as %s has no message from @%s%s\n", in.name, agent, didYouMean(string(agent), names, "@"))
+		_, _ = fmt.Fprintf(in.errOut, "aicl: warning: nothing was signed, as %s has no message from @%s%s\n", in.name, agent, didYouMean(agent, log.Participants(), "@"))
 	}
 	return err
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/coop/relay"
@@ -155,16 +154,10 @@ func dialRelay(c *cli.Context) (*relay.Client, error) {
 func relayToken(c *cli.Context) (string, error) {
 	path, text := c.String("token-file"), os.Getenv(tokenVariable)
 	if c.IsSet("token-file") {
-		file, err := openFile(path)
-		if err != nil {
+		var err error
+		if text, err = readUpTo(path, maxTokenBytes+1); err != nil {
 			return "", err
 		}
-		defer func() { _ = file.Close() }() // it was only read
-		data, err := io.ReadAll(io.LimitReader(codec.UTF8(file), maxTokenBytes+1))
-		if err != nil {
-			return "", fmt.Errorf("cannot read %s: %w", path, err)
-		}
-		text = string(data)
 	} else if text == "" {
 		return "", nil
 	}

@@ -120,16 +120,11 @@ func partyOf(c *cli.Context, side int, voice llm.Voice) (p llm.Party, err error)
 }
 
 func readBrief(path string) (string, error) {
-	file, err := openFile(path)
-	if err != nil {
-		return "", fmt.Errorf("%w; a brief is a text file", err)
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	data, err := io.ReadAll(io.LimitReader(codec.UTF8(file), maxBriefBytes+1))
-	brief := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	data, err := readUpTo(path, maxBriefBytes+1)
+	brief := strings.TrimSpace(strings.ReplaceAll(data, "\r\n", "\n"))
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("cannot read %s: %w", path, err)
+		return "", fmt.Errorf("%w; a brief is a text file", err)
 	case len(data) > maxBriefBytes:
 		return "", fmt.Errorf("%s: a brief has at most %d KiB", path, maxBriefBytes>>10)
 	case !utf8.ValidString(brief) || strings.ContainsRune(brief, 0):

@@ -18,7 +18,7 @@ func teamCommands() []*cli.Command { return []*cli.Command{runCommand(), agentCo
 func loadTeam(c *cli.Context, path string, opts coop.AgentOptions, meter *llm.Meter) (*team.Team, error) {
 	t, err := team.Load(path, team.Options{Agent: opts, Meter: meter})
 	if err == nil {
-		printError(c.App.ErrWriter, rendererFor(c.App.ErrWriter), t.Warnings)
+		printFindings(c, t.Warnings)
 	}
 	return t, err
 }

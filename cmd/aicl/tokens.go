@@ -132,7 +132,7 @@ func runBench(c *cli.Context) error {
 	if c.NArg() != 1 {
 		return usagef("name one folder, with a folder in it for each case")
 	}
-	warn := func(d diag.Diagnostic) { printError(c.App.ErrWriter, rendererFor(c.App.ErrWriter), diag.List{d}) }
+	warn := func(d diag.Diagnostic) { printFindings(c, diag.List{d}) }
 	return printMeasured(c, func(meter measure.Meter) (measure.Bench, error) { return meter.Bench(c.Args().First(), warn) }, layOutBench)
 }
 

@@ -3,7 +3,6 @@ package eval
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -13,6 +12,7 @@ import (
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/coop/prompt"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -68,7 +68,7 @@ func (s situation) question(mode Mode) (q Question, err error) {
 	}
 	q = Question{
 		name: s.name, mode: mode, system: prompt.System(prompt.Drafts, nil), want: s.want,
-		text:  fmt.Sprintf("%s\n\nYou are %s, talking with %s. %s Write the one message.", shown, want.From, joinNames(s.others), s.brief),
+		text:  fmt.Sprintf("%s\n\nYou are %s, talking with %s. %s Write the one message.", shown, want.From, wording.Join(s.others, "%s", " and "), s.brief),
 		judge: func(reply string) (Outcome, string) { return judgeWriting(reply, mode, place(), want) },
 	}
 	if mode == Full {
@@ -87,14 +87,6 @@ func (s situation) question(mode Mode) (q Question, err error) {
 		}
 	}
 	return q, err
-}
-
-func joinNames(names []ast.Name) string {
-	texts := make([]string, len(names))
-	for i, name := range names {
-		texts[i] = string(name)
-	}
-	return strings.Join(texts, " and ")
 }
 
 // judgeWriting holds every message of the reply to the validator, and the first to want's act and address.

@@ -16,6 +16,7 @@ import (
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/coop/prompt"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -29,7 +30,7 @@ func (s *server) send(ctx context.Context, in sendInput) (*mcp.CallToolResult, e
 	defer w.release()
 	var r result
 	if !w.listening {
-		if err := w.post(ctx, in.Message, &r); err != nil {
+		if err := w.sendAll(ctx, in.Message, &r); err != nil {
 			refused := textResult(append(r.lines, err.Error())...)
 			refused.IsError = true
 			return refused, nil
@@ -45,8 +46,8 @@ func (s *server) send(ctx context.Context, in sendInput) (*mcp.CallToolResult, e
 	return r.withArtifacts(ctx, s.Options, news), nil
 }
 
-// post sends the messages in text, in order, until one is refused. Its error is worded for a model.
-func (w *watch) post(ctx context.Context, text string, r *result) error {
+// sendAll sends the messages in text, in order, until one is refused. Its error is worded for a model.
+func (w *watch) sendAll(ctx context.Context, text string, r *result) error {
 	var warnings diag.List
 	messages, err := draft.Read(text, codec.OnWarning(func(d diag.Diagnostic) { warnings = append(warnings, d) }))
 	for _, m := range messages {
@@ -88,16 +89,12 @@ func (s *server) checkParties(m *ast.Message) error {
 	if s.Team == nil || !m.Act.IsRequest() || m.To == "" || m.To == ast.Everyone {
 		return nil
 	}
-	var agents []string
-	for _, name := range s.Team.Names() {
-		agents = append(agents, string(name))
-	}
-	if slices.Contains(agents, string(m.To)) {
+	if slices.Contains(s.Team.Names(), m.To) {
 		return nil
 	}
 	return diag.List{{
 		Level: diag.Error, Code: draft.CodeWhichReceiver, Text: fmt.Sprintf("no agent @%s is here to answer", diag.Shorten(string(m.To))),
-		Help: "send it to one of: " + strings.Join(agents, ", "),
+		Help: "send it to one of: " + wording.Join(s.Team.Names(), "%s", ", "),
 	}}
 }
 

@@ -3,11 +3,11 @@ package rulebook
 
 import (
 	"embed"
-	"fmt"
 	"strings"
 	"text/template"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -49,13 +49,7 @@ func render(page string) string {
 }
 
 // spans lists items as Markdown code spans.
-func spans[Item ast.Act | ~string](items []Item) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = fmt.Sprintf("`%v`", item)
-	}
-	return strings.Join(texts, ", ")
-}
+func spans[Item ast.Act | ~string](items []Item) string { return wording.Join(items, "`%v`", ", ") }
 
 func needs(act ast.Act) string {
 	var parts []string
