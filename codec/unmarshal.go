@@ -129,8 +129,7 @@ func (u *unmarshaller) value(s slot, t ast.Term, target reflect.Value) {
 		u.fault(ast.Pos{}, s.help, "%s is missing", s)
 	case s.depth > MaxDepth:
 		u.fault(t.Position(), tooDeep.help, "%s", tooDeep.text)
-	case target.Type() == termType: // the next case would compare all of the interface's methods
-		*target.Addr().Interface().(*ast.Term) = t
+	case kind == reflect.Interface && storedAsTerm(t, target): // the next case would compare all of the interface's methods
 	case given.Type().AssignableTo(target.Type()):
 		target.Set(given)
 	case given.Type() == target.Addr().Type():
@@ -149,6 +148,19 @@ func (u *unmarshaller) value(s slot, t ast.Term, target reflect.Value) {
 	case !u.known(s, t, target):
 		u.byKind(s, t, target)
 	}
+}
+
+// storedAsTerm puts t in a target that is an [ast.Term], or an [ast.Atom] if t is one, and reports whether it did.
+func storedAsTerm(t ast.Term, target reflect.Value) (ok bool) {
+	switch p := target.Addr().Interface().(type) {
+	case *ast.Term:
+		*p, ok = t, true
+	case *ast.Atom:
+		if atom, isAtom := t.(ast.Atom); isAtom {
+			*p, ok = atom, true
+		}
+	}
+	return ok
 }
 
 // known reads the types that have a term of their own, and reports whether target is of one.

@@ -38,8 +38,8 @@ func (h hubState) candidates(skill Skill) (found []Capability) {
 }
 
 // isStranded reports whether s was sent to an agent that has left without taking it on.
-func (h hubState) isStranded(s *step) bool {
-	return s.do != nil && len(s.do.replies) == 0 && !slices.ContainsFunc(h.known, func(c Capability) bool { return c.Agent == s.do.To })
+func (s *step) isStranded(known []Capability) bool {
+	return s.do != nil && len(s.do.replies) == 0 && !slices.ContainsFunc(known, func(c Capability) bool { return c.Agent == s.do.To })
 }
 
 // order returns the do that gives a ready step to an agent.
@@ -71,7 +71,7 @@ func (h hubState) delegate(d *decision, a *attempt, clock goalClock) *Failure {
 	var ready []*step
 	candidates := map[Skill][]Capability{}
 	for _, s := range a.steps {
-		stranded := h.isStranded(s)
+		stranded := s.isStranded(h.known)
 		if !stranded && !s.isReady() {
 			continue
 		}

@@ -2,8 +2,10 @@ package coop
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
@@ -61,19 +63,24 @@ var guardKeys = map[string]string{
 	"budget": "budget", keyRetry: keyRetry,
 }
 
-// meantKey returns the guard that key stands for, whatever its case, hyphens and doubled
-// letters, also with two letters swapped or one of a long word's left out, or "". Any other key of a message is its sender's affair.
-func meantKey(key string) string {
-	letters := slices.DeleteFunc([]byte(strings.ToLower(key)), func(b byte) bool { return b == '-' || b == '_' })
-	typed := string(slices.Compact(letters))
+// guardSpellings is guardKeys, also with two letters swapped or one of a long word's left out.
+var guardSpellings = sync.OnceValue(func() map[string]string {
+	all := maps.Clone(guardKeys)
 	for guard, meant := range guardKeys {
 		for i := 1; i < len(guard); i++ {
-			if typed == guard[:i-1]+guard[i:i+1]+guard[i-1:i]+guard[i+1:] || len(guard) > len("until") && typed == guard[:i]+guard[i+1:] {
-				return meant
+			if all[guard[:i-1]+guard[i:i+1]+guard[i-1:i]+guard[i+1:]] = meant; len(guard) > len("until") {
+				all[guard[:i]+guard[i+1:]] = meant
 			}
 		}
 	}
-	return guardKeys[typed]
+	return all
+})
+
+// meantKey returns the guard that key stands for, whatever its case, hyphens
+// and doubled letters, or "". Any other key of a message is its sender's affair.
+func meantKey(key string) string {
+	letters := slices.DeleteFunc([]byte(strings.ToLower(key)), func(b byte) bool { return b == '-' || b == '_' })
+	return guardSpellings()[string(slices.Compact(letters))]
 }
 
 // refuse closes request with f, or with a fail if it is too late for anything else.
