@@ -19,8 +19,8 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/coop/internal/procgroup"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/procgroup"
 )
 
 const (

@@ -7,6 +7,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/toolresult"
 )
 
 // A transcript is the AICL text of one log, as it grows.
@@ -65,7 +66,7 @@ func callID(n int) ast.ID { return ast.ID(fmt.Sprintf("%s.call-%d", assistant, n
 // call is then kept with them as its one argument, which no tool's word admits.
 func (t *transcript) call(pos ast.Pos, id, tool string, arguments ast.Term) {
 	if text, isText := ast.AsText(arguments); isText {
-		arguments = structured(strings.TrimSpace(text))
+		arguments = toolresult.Text(strings.TrimSpace(text))
 	}
 	form := ast.NewForm(codec.HeadFor(t.Namespace, tool))
 	if object, ok := arguments.(*ast.Map); ok {
@@ -77,16 +78,6 @@ func (t *transcript) call(pos ast.Pos, id, tool string, arguments ast.Term) {
 	t.called++
 	t.open[id] = append(t.open[id], &call{n: t.called})
 	t.write(pos, ast.NewMessage(ast.Do, callID(t.called), assistant, ast.Name(t.Namespace), form))
-}
-
-// structured returns text as a term if it is a JSON object or array that fits in a message, and else as a string.
-func structured(text string) ast.Term {
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
-		if term, err := codec.ParsePlainJSON([]byte(text)); err == nil && codec.Check(ast.NewList(term)) == nil {
-			return term
-		}
-	}
-	return ast.Str(text)
 }
 
 // answer takes on the earliest open call that holder names, and ends it unless value is nil.
@@ -116,7 +107,7 @@ func (t *transcript) answer(path string, holder ast.Term, idMember string, value
 	t.open[id.Value] = t.open[id.Value][1:]
 	text, isText := ast.AsText(value)
 	if isText {
-		value = structured(text)
+		value = toolresult.Text(text)
 	} else if data, err := codec.PlainJSON(value); err == nil {
 		text = string(data)
 	}
