@@ -20,7 +20,9 @@ import (
 
 const maxBriefBytes = 256 << 10
 
-func modelCommands() []*cli.Command { return []*cli.Command{talkCommand(), mcpCommand()} }
+func modelCommands() []*cli.Command {
+	return []*cli.Command{talkCommand(), mcpCommand(), guardCommand()}
+}
 
 func talkCommand() *cli.Command {
 	const sides = "Once for both sides, or twice for one each:"

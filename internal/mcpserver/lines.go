@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/aicl-go/aicl/internal/mcpserver/lines"
 )
 
 const maxLineBytes = mcp.DefaultMaxLineLength
@@ -33,7 +34,7 @@ func (e inputEnd) Unwrap() error { return e.error }
 
 func (s *lineStream) Read(p []byte) (int, error) {
 	for len(s.pending) == 0 {
-		line, tooLong, err := s.readLine()
+		line, tooLong, err := lines.Read(s.in, maxLineBytes)
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 		switch {
 		case tooLong:
@@ -52,18 +53,6 @@ func (s *lineStream) Read(p []byte) (int, error) {
 	n := copy(p, s.pending)
 	s.pending = s.pending[n:]
 	return n, nil
-}
-
-func (s *lineStream) readLine() (line []byte, tooLong bool, err error) {
-	for {
-		piece, err := s.in.ReadSlice('\n')
-		if tooLong = tooLong || len(line)+len(piece) > maxLineBytes; !tooLong {
-			line = append(line, piece...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, tooLong, err
-		}
-	}
 }
 
 // refuse answers a line whose id cannot be known.

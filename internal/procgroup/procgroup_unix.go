@@ -89,7 +89,8 @@ func (g *group) start(cmd *exec.Cmd) error {
 		g.signal(syscall.SIGTERM)
 		return nil
 	}
-	if cmd.Stdin != nil { // the program gets nothing to work on until the guard knows of it
+	// The program gets nothing to work on until the guard knows of it. A file, such as the pipe of a lasting session, is the caller's to fill.
+	if _, isFile := cmd.Stdin.(*os.File); cmd.Stdin != nil && !isFile {
 		held, release := io.Pipe()
 		defer func() { _ = release.Close() }()
 		cmd.Stdin = io.MultiReader(held, cmd.Stdin)

@@ -58,7 +58,7 @@ func Read(ctx context.Context, blobs Blobs, raw []byte) (Result, error) {
 		IsError    bool             `json:"isError"`
 	}
 	whole := func() (Result, error) {
-		blob, err := put(ctx, blobs, raw, mediaJSON)
+		blob, err := Blob(ctx, blobs, raw, mediaJSON)
 		return Result{Value: blob}, err
 	}
 	if json.Unmarshal(raw, &wire, jsontext.AllowInvalidUTF8(true)) != nil {
@@ -108,13 +108,13 @@ func (c content) term(ctx context.Context, blobs Blobs, raw []byte) (ast.Term, e
 				return term, nil
 			}
 		}
-		return put(ctx, blobs, []byte(c.Text), mediaText)
+		return Blob(ctx, blobs, []byte(c.Text), mediaText)
 	}
 	if c.Resource != nil {
 		c.Data, c.MIME = c.Resource.Blob, c.Resource.MIME
 	}
 	if data, err := base64.StdEncoding.DecodeString(c.Data); err == nil && len(data) > 0 {
-		return put(ctx, blobs, data, c.MIME)
+		return Blob(ctx, blobs, data, c.MIME)
 	}
 	return object(ctx, blobs, raw)
 }
@@ -125,7 +125,7 @@ func object(ctx context.Context, blobs Blobs, raw []byte) (ast.Term, error) {
 			return term, nil
 		}
 	}
-	return put(ctx, blobs, raw, mediaJSON)
+	return Blob(ctx, blobs, raw, mediaJSON)
 }
 
 // Text returns a tool's text as a term if it is a JSON object or array, and else as a string.
@@ -144,10 +144,11 @@ func fits(t ast.Term) bool {
 	return err == nil && len(text) <= MaxInlineBytes
 }
 
-func put(ctx context.Context, blobs Blobs, data []byte, media string) (ast.Term, error) {
+// Blob stores data, and returns the term that names it.
+func Blob(ctx context.Context, blobs Blobs, data []byte, media string) (ast.Term, error) {
 	info, err := blobs.PutBlob(ctx, bytes.NewReader(data))
 	if err != nil {
-		return nil, fmt.Errorf("cannot store a tool's result: %w", err)
+		return nil, fmt.Errorf("cannot store a blob: %w", err)
 	}
 	blob := ast.NewForm("blob", ast.Sym(string(info.Hash))).With("bytes", ast.Int(info.Size))
 	if media != "" && len(media) <= bus.MaxNameBytes {

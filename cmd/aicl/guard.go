@@ -1,0 +1,194 @@
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/guard"
+	"github.com/aicl-go/aicl/vocab"
+	"github.com/aicl-go/aicl/vocab/schema"
+)
+
+func guardCommand() *cli.Command {
+	flags := busFlags(
+		&cli.StringFlag{Name: "as", Usage: "call the server `NAME`, which is also the namespace of its tools"},
+		vocabFlag(),
+		&cli.StringFlag{Name: "conv", Usage: "keep the calls in the conversation `NAME`", DefaultText: "guard-NAME"},
+		durationFlag{&cli.StringFlag{Name: "wait", Value: "45s", Usage: "let a call wait `DURATION` for approval; keep it below the client's time limit"}},
+		durationFlag{&cli.StringFlag{Name: "fresh", Value: "1h", Usage: "let a tool's result count as a fact for `DURATION`"}},
+		&cli.StringSliceFlag{Name: "redact", Usage: "store only a hash of the argument `KEY`"},
+		&cli.StringFlag{Name: "url", Usage: "guard the streamable HTTP server at `URL`, in place of a program"},
+		&cli.GenericFlag{Name: "header", Value: headerValue{}, Usage: "send that server `'NAME: VALUE'`, where $VAR comes from the environment"},
+	)
+	for _, flag := range flags {
+		if dir, ok := flag.(*cli.StringFlag); ok && dir.Name == "dir" {
+			dir.DefaultText = "~/.local/state/aicl/guard"
+		}
+	}
+	return &cli.Command{
+		Name: "guard", Usage: "hold an MCP server's tools to rules, and record each call", Category: categoryModels, ArgsUsage: "-- SERVER [ARG…]",
+		Description: describe("It stands in the server's place in an MCP client's configuration. A call is passed on only once its ok is\n"+
+			"stored; all else passes as it is. Arguments and results are stored. Without --vocab it only records.",
+			"aicl guard --as fs --vocab /home/me/fs.aicl -- npx -y @modelcontextprotocol/server-filesystem /home/me/notes",
+			"aicl guard --as crm --url https://crm.example/mcp --header 'Authorization: Bearer $CRM_TOKEN'"),
+		Flags:  flags,
+		Action: runGuard,
+	}
+}
+
+// A headerValue collects the values of --header. No error quotes one.
+type headerValue http.Header
+
+func (h headerValue) String() string { return "" }
+
+func (h headerValue) Set(field string) (err error) {
+	name, value, ok := strings.Cut(field, ":")
+	if !ok || name == "" || strings.ContainsAny(name, " \t") {
+		return usagef("write a header as 'NAME: VALUE'")
+	}
+	http.Header(h).Set(name, os.Expand(strings.TrimSpace(value), func(variable string) string {
+		text, set := os.LookupEnv(variable)
+		if !set {
+			err = usagef("the variable %s is not set", variable)
+		}
+		return text
+	}))
+	return err
+}
+
+func runGuard(c *cli.Context) error {
+	opts, err := guardOptions(c)
+	if err != nil {
+		return err
+	}
+	defer outliveClosedPipe()()
+	ctx, stop := untilInterrupted(c)
+	defer stop()
+	bus, closeBus, err := openBus(c, busRequest{})
+	if err != nil {
+		return err
+	}
+	defer closeBus()
+	opts.Bus, opts.Directory = bus, coop.NewDirectory(bus, coop.AgentOptions{Logger: opts.Logger})
+	if in, ok := c.App.Reader.(*os.File); ok && isTerminal(in) {
+		sayf(c, "aicl guard is waiting for an MCP client on standard input; Ctrl-D ends it")
+	}
+	return guard.Run(ctx, opts, c.App.Reader, c.App.Writer)
+}
+
+func guardOptions(c *cli.Context) (opts guard.Options, err error) {
+	opts = guard.Options{Wait: durationOption(c, "wait"), Fresh: durationOption(c, "fresh"), Logger: warningLog(c)}
+	name, conv := ast.Name(strings.TrimPrefix(c.String("as"), "@")), c.String("conv")
+	if !c.IsSet("conv") {
+		conv = "guard-" + string(name)
+	}
+	switch err := schema.CheckNamespace(string(name)); {
+	case name == "":
+		return opts, usagef("name the server with --as, as in --as fs")
+	case err != nil:
+		return opts, usagef("--as: %w", err)
+	case name == guard.Client:
+		return opts, usagef("--as: %s is the name of the MCP client", name)
+	case coop.Conv(conv) == coop.AgentsConv:
+		return opts, usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
+	case opts.Fresh <= 0:
+		return opts, usagef("--fresh must be more than 0")
+	}
+	if opts.Conv, err = convName(conv); err != nil {
+		return opts, err
+	}
+	if opts.Server, err = guardedServer(c); err != nil {
+		return opts, err
+	}
+	if opts.Rules, err = guardRules(c, name); err != nil {
+		return opts, err
+	}
+	opts.Folder, opts.StoreFlags, err = guardStore(c)
+	return opts, err
+}
+
+func guardedServer(c *cli.Context) (guard.Server, error) {
+	switch address, err := url.Parse(c.String("url")); {
+	case c.IsSet("url") == (c.NArg() > 0):
+		return nil, usagef("give the server's command after --, or else its --url")
+	case !c.IsSet("url") && c.IsSet("header"):
+		return nil, usagef("--header goes with --url")
+	case !c.IsSet("url"):
+		return guard.Program{Args: c.Args().Slice(), Stderr: c.App.ErrWriter}, nil
+	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
+		return nil, usagef("--url starts with https:// or http://, and a host")
+	}
+	header, _ := c.Generic("header").(headerValue)
+	return guard.Remote{URL: c.String("url"), Header: http.Header(header)}, nil
+}
+
+// guardRules reads the files of --vocab, which may name tools that only the server declares.
+func guardRules(c *cli.Context, name ast.Name) (*guard.Rules, error) {
+	var files []vocab.Source
+	if value, ok := c.Generic("vocab").(*vocabValue); ok {
+		for _, path := range value.names {
+			file, err := vocab.Open(path)
+			if unread, ok := errors.AsType[*fs.PathError](err); ok {
+				return nil, cannotRead(unread)
+			} else if err != nil {
+				return nil, err
+			}
+			files = append(files, file)
+		}
+	}
+	rules, err := guard.NewRules(name, files, c.StringSlice("redact"))
+	for _, file := range files {
+		if err == nil && len(file.Terms) == 0 { // as a failed export leaves it
+			err = fmt.Errorf("the vocabulary %s declares nothing; to only record, leave --vocab out", file.Name)
+		}
+	}
+	return rules, err
+}
+
+// guardStore returns the local folder that belongs to the store, and the flags
+// that name the store. A client may start the guard in any working folder, so --dir has a default of its own.
+func guardStore(c *cli.Context) (folder string, flags []string, err error) {
+	if err := checkStoreFlags(c); err != nil {
+		return "", nil, err
+	}
+	if c.IsSet("dir") {
+		folder, err = filepath.Abs(c.String("dir"))
+		return folder, []string{"--dir", folder}, err
+	}
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", nil, fmt.Errorf("cannot find a folder for the record, as %w; name one with --dir", err)
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	folder = filepath.Join(state, "aicl", "guard")
+	for _, flag := range []string{"relay", "nats"} {
+		if c.IsSet(flag) {
+			addresses := strings.Split(c.String(flag), ",")
+			for i, address := range addresses { // a model is shown them, so they lose their passwords
+				if at := strings.LastIndex(address, "@"); at >= 0 {
+					scheme, _, _ := strings.Cut(address[:at], "://")
+					if addresses[i] = address[at+1:]; scheme != address[:at] {
+						addresses[i] = scheme + "://" + addresses[i]
+					}
+				}
+			}
+			store := strings.Join(addresses, ",")
+			return fmt.Sprintf("%s-%.8x", folder, sha256.Sum256([]byte(store))), []string{"--" + flag, store}, nil
+		}
+	}
+	return folder, []string{"--dir", folder}, c.Set("dir", folder)
+}
