@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"strings"
 
@@ -89,11 +88,11 @@ func answerLine(c *cli.Context, r people.Request, flags ...string) string {
 func withoutLogins(list string) string {
 	addresses := strings.Split(list, ",")
 	for i, address := range addresses {
-		if u, err := url.Parse(strings.TrimSpace(address)); err == nil && u.User != nil {
-			u.User = nil
-			addresses[i] = u.String()
-		} else if strings.Contains(address, "@") {
-			addresses[i] = "URL"
+		if at := strings.LastIndex(address, "@"); at >= 0 {
+			scheme, _, _ := strings.Cut(address[:at], "://")
+			if addresses[i] = address[at+1:]; scheme != address[:at] {
+				addresses[i] = scheme + "://" + addresses[i]
+			}
 		}
 	}
 	return strings.Join(addresses, ",")

@@ -166,29 +166,27 @@ func guardStore(c *cli.Context) (folder string, flags []string, err error) {
 		folder, err = filepath.Abs(c.String("dir"))
 		return folder, []string{"--dir", folder}, err
 	}
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", nil, fmt.Errorf("cannot find a folder for the record, as %w; name one with --dir", err)
-		}
-		state = filepath.Join(home, ".local", "state")
+	if folder, err = guardDir(); err != nil {
+		return "", nil, err
 	}
-	folder = filepath.Join(state, "aicl", "guard")
 	for _, flag := range []string{"relay", "nats"} {
 		if c.IsSet(flag) {
-			addresses := strings.Split(c.String(flag), ",")
-			for i, address := range addresses { // a model is shown them, so they lose their passwords
-				if at := strings.LastIndex(address, "@"); at >= 0 {
-					scheme, _, _ := strings.Cut(address[:at], "://")
-					if addresses[i] = address[at+1:]; scheme != address[:at] {
-						addresses[i] = scheme + "://" + addresses[i]
-					}
-				}
-			}
-			store := strings.Join(addresses, ",")
+			store := withoutLogins(c.String(flag)) // a model is shown it
 			return fmt.Sprintf("%s-%.8x", folder, sha256.Sum256([]byte(store))), []string{"--" + flag, store}, nil
 		}
 	}
 	return folder, []string{"--dir", folder}, c.Set("dir", folder)
+}
+
+// guardDir returns the folder of a guard that names no store.
+func guardDir() (string, error) {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("cannot find a folder for the record, as %w; name one with --dir", err)
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(state, "aicl", "guard"), nil
 }

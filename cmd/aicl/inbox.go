@@ -13,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/internal/inspect/people"
@@ -24,7 +25,11 @@ func peopleCommands() []*cli.Command { return []*cli.Command{inboxCommand(), ans
 func personFlags(own ...cli.Flag) []cli.Flag {
 	return without(busFlags(slices.Concat(
 		[]cli.Flag{&cli.StringFlag{Name: "as", Usage: "be the agent `NAME`"}}, own,
-		[]cli.Flag{&cli.StringFlag{Name: "team", TakesFile: true, Usage: "use the words, rules and public keys of the team file `TEAM`"}, vocabFlag(), keysFlag()},
+		[]cli.Flag{
+			&cli.BoolFlag{Name: "guard", Usage: "use the folder that aicl guard does by default"},
+			&cli.StringFlag{Name: "team", TakesFile: true, Usage: "use the words, rules and public keys of the team file `TEAM`"},
+			vocabFlag(), keysFlag(),
+		},
 	)...), "sync", "replicas")
 }
 
@@ -33,7 +38,7 @@ func inboxCommand() *cli.Command {
 		Name: "inbox", Usage: "show what waits for a person, in plain English", Category: categoryRun,
 		Description: describe("It lists the proposals, questions and tasks of all conversations, each whole, with its rule and its evidence.\n"+
 			"It works beside a run or a guard that uses the same folder.",
-			"aicl inbox --as manager", "aicl inbox --as manager --relay http://127.0.0.1:8700 --format json"),
+			"aicl inbox --as manager", "aicl inbox --as me --guard", "aicl inbox --as manager --relay http://127.0.0.1:8700 --format json"),
 		Flags:  personFlags(&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text, or json with an array of requests"}),
 		Action: runInbox,
 	}
@@ -46,6 +51,9 @@ func openAsPerson(c *cli.Context) (person take.Performer, closeBus func(), err e
 		return person, nil, usagef("say who you are, with --as NAME")
 	} else if err := checkAgentName(name, c.String("as")); err != nil {
 		return person, nil, usagef("--as: %w", err)
+	}
+	if err := heedGuardFlag(c); err != nil {
+		return person, nil, err
 	}
 	opts, err := agentOptions(c)
 	if err != nil {
@@ -61,9 +69,31 @@ func openAsPerson(c *cli.Context) (person take.Performer, closeBus func(), err e
 	}
 	bus, closeBus, err := openBus(c, busRequest{use: readsFolder, checks: coop.BusOptions{Known: opts.Known, Vocabulary: opts.Vocabulary, Keys: opts.Keys}})
 	if err != nil {
-		return person, nil, err
+		return person, nil, fmt.Errorf("%w%s", err, guardHint(c))
 	}
 	return personOn(bus, name, opts), closeBus, nil
+}
+
+// heedGuardFlag turns --guard into the --dir that it stands for.
+func heedGuardFlag(c *cli.Context) error {
+	if !c.Bool("guard") {
+		return nil
+	} else if isStored(c) {
+		return usagef("--guard names a folder, so it goes with none of --dir, --nats and --relay")
+	}
+	dir, err := guardDir()
+	if err != nil {
+		return err
+	}
+	return c.Set("dir", dir)
+}
+
+// guardHint is for a person who has named no store, and may have meant a guard's.
+func guardHint(c *cli.Context) string {
+	if dir, err := guardDir(); err == nil && !isStored(c) && natsstore.Exists(dir) {
+		return "; for what a guard asks, add --guard"
+	}
+	return ""
 }
 
 func personOn(bus coop.Bus, name ast.Name, opts coop.AgentOptions) take.Performer {
@@ -103,7 +133,7 @@ func runInbox(c *cli.Context) error {
 		return encoder.Encode(requests)
 	}
 	if len(requests) == 0 {
-		sayf(c, "nothing waits for @%s", person.Client.Name)
+		sayf(c, "nothing waits for @%s%s", person.Client.Name, guardHint(c))
 	}
 	blocks := make([]string, len(requests))
 	for i, r := range requests {
