@@ -17,6 +17,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/procgroup"
 )
 
 // work runs a script on a task with those inputs, and returns its artifact and that one's bytes.
@@ -141,7 +142,7 @@ func TestAProgramThatGoesWrongFailsWithTheReason(t *testing.T) {
 		"#!/bin/sh\r\necho\r\n":                              "ends in LF, not CRLF",
 		"# no interpreter\n":                                 "a script starts with #!",
 	} {
-		if _, _, err := work(t, script, ""); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*quotedBytes {
+		if _, _, err := work(t, script, ""); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*procgroup.QuotedBytes {
 			t.Errorf("%s: got %v, want %s", script, err, want)
 		}
 	}

@@ -24,24 +24,43 @@ type folders struct {
 	fetched      int
 }
 
-// request fetches the job's artifacts, and returns the line that the program reads.
-func (f *folders) request(ctx context.Context, job *coop.Job) ([]byte, error) {
+// A request is the object that a program reads: a task, or the use of a served word.
+type request struct {
+	Task  coop.TaskID `json:"task,omitzero"`
+	Skill coop.Skill  `json:"skill,omitzero"`
+	Act   string      `json:"act,omitzero"`
+	Word  string      `json:"word,omitzero"`
+
+	In      jsontext.Value `json:"in"`
+	Want    []string       `json:"want,omitempty"`
+	Answers jsontext.Value `json:"answers,omitempty"`
+	Conv    coop.Conv      `json:"conv"`
+	ID      ast.ID         `json:"id"`
+	Dir     string         `json:"dir"`
+}
+
+// line fetches the artifacts among the inputs, and returns r with all that is given, as the program reads it.
+func (f *folders) line(ctx context.Context, r request, given *coop.Call) ([]byte, error) {
 	if err := errors.Join(os.Mkdir(f.inputs, 0o700), os.Mkdir(f.work, 0o700)); err != nil {
 		return nil, err
 	}
+	if r.Want, r.Conv, r.Dir = given.Want, given.Conv, f.work; given.Message != nil {
+		r.ID = given.Message.ID
+	}
 	in := map[string]jsontext.Value{}
-	for key, term := range job.Task.In {
-		var err error
-		if in[key], err = f.value(ctx, job.Bus, term); err != nil {
-			return nil, fmt.Errorf("the input %s: %w", key, err)
+	var err error
+	for _, entry := range given.In.Entries {
+		if in[text(entry.Key)], err = f.value(ctx, given.Bus, entry.Value); err != nil {
+			return nil, fmt.Errorf("the input %s: %w", text(entry.Key), err)
 		}
 	}
-	line, err := json.Marshal(struct {
-		Task  coop.TaskID               `json:"task"`
-		Skill coop.Skill                `json:"skill"`
-		In    map[string]jsontext.Value `json:"in"`
-		Dir   string                    `json:"dir"`
-	}{job.Task.ID, job.Task.Skill, in, f.work}, json.Deterministic(true))
+	if r.In, err = json.Marshal(in, json.Deterministic(true)); err != nil {
+		return nil, err
+	}
+	if r.Answers, err = f.value(ctx, given.Bus, ast.NewList(given.Answers...)); err != nil {
+		return nil, err
+	}
+	line, err := json.Marshal(r)
 	return append(line, '\n'), err
 }
 
@@ -70,7 +89,9 @@ func (f *folders) value(ctx context.Context, bus coop.Bus, t ast.Term) (value js
 		}
 		return json.Marshal(members, json.Deterministic(true))
 	case *ast.Form:
-		if artifact, err := coop.ParseArtifact(t); err == nil {
+		if artifact, err := coop.ParseArtifact(t); err == nil && artifact.Value != nil {
+			return f.value(ctx, bus, artifact.Value)
+		} else if err == nil {
 			return f.fetch(ctx, bus, artifact)
 		}
 		if _, free, ok := ast.AsNL(t); ok {
@@ -90,10 +111,11 @@ func text(t ast.Term) string {
 func (f *folders) fetch(ctx context.Context, bus coop.Bus, artifact coop.Artifact) (jsontext.Value, error) {
 	f.fetched++
 	local := struct {
+		Name string `json:"name,omitzero"`
 		Type string `json:"type"`
 		MIME string `json:"mime"`
 		Path string `json:"path"`
-	}{artifact.Type, artifact.MIME, filepath.Join(f.inputs, fmt.Sprint(f.fetched, Extension(artifact)))}
+	}{fileName(artifact), artifact.Type, artifact.MIME, filepath.Join(f.inputs, fmt.Sprint(f.fetched, Extension(artifact)))}
 	if local.MIME == "" {
 		if local.MIME = cmp.Or(media.TypeOf(local.Path), media.Bytes); local.MIME == media.Bytes && artifact.Data == nil {
 			local.MIME = media.Text

@@ -23,42 +23,69 @@ type Saved struct {
 	Path string
 }
 
-// Save writes each artifact to dir/TASK.EXT, atomically and never outside dir.
-// One that cannot be written does not keep the others from it.
+// Save writes each artifact to dir/TASK.EXT, and a task's several files to dir/TASK/NAME,
+// atomically and never outside dir. One that cannot be written does not keep the others from it.
 func Save(ctx context.Context, bus coop.Bus, dir string, artifacts []coop.Artifact) ([]Saved, error) {
 	var saved []Saved
 	var failures []error
 	taken := map[string]bool{} // in lower case, since many file systems ignore it
-	for _, artifact := range artifacts {
+	freePath := func(dir, stem, extension string) string {
+		path := filepath.Join(dir, fileStem(stem)+extension)
+		for n := 2; taken[strings.ToLower(path)]; n++ {
+			path = filepath.Join(dir, fmt.Sprintf("%s~%d%s", fileStem(stem), n, extension))
+		}
+		taken[strings.ToLower(path)] = true
+		return path
+	}
+	save := func(artifact coop.Artifact, dir, stem, extension string) {
 		if !artifact.HasBytes() {
 			saved = append(saved, Saved{Artifact: artifact})
-			continue
+			return
 		}
-		stem, extension := fileStem(string(artifact.Task)), program.Extension(artifact)
-		name := stem + extension
-		for n := 2; taken[strings.ToLower(name)]; n++ {
-			name = fmt.Sprintf("%s~%d%s", stem, n, extension)
-		}
-		taken[strings.ToLower(name)] = true
-		path := filepath.Join(dir, name)
+		path := freePath(dir, stem, extension)
 		if err := saveOne(ctx, bus, path, artifact); err != nil {
 			failures = append(failures, fmt.Errorf("cannot save %s: %w", path, err))
-			continue
+			return
 		}
 		saved = append(saved, Saved{artifact, path})
 	}
+	for _, artifact := range artifacts {
+		files, several := program.Files(artifact)
+		if !several {
+			save(artifact, dir, string(artifact.Task), program.Extension(artifact))
+			continue
+		}
+		folder := freePath(dir, string(artifact.Task), "")
+		if err := removeLink(folder); err != nil {
+			failures = append(failures, fmt.Errorf("cannot save in %s: %w", folder, err))
+			continue
+		}
+		for _, file := range files {
+			extension := program.Extension(file.Artifact)
+			if stem, ok := strings.CutSuffix(file.Name, extension); ok {
+				save(file.Artifact, folder, stem, extension)
+			} else {
+				save(file.Artifact, folder, file.Name, "")
+			}
+		}
+	}
 	return saved, errors.Join(failures...)
+}
+
+// removeLink clears path of a link or a pipe, which would lead the bytes elsewhere.
+func removeLink(path string) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return os.Remove(path)
+	}
+	return nil
 }
 
 func saveOne(ctx context.Context, bus coop.Bus, path string, artifact coop.Artifact) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	// A link or a pipe in the file's place would lead the bytes elsewhere.
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		if err := os.Remove(path); err != nil {
-			return err
-		}
+	if err := removeLink(path); err != nil {
+		return err
 	}
 	bytes, err := artifact.Open(ctx, bus)
 	if err != nil {

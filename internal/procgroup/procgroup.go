@@ -23,24 +23,34 @@ var ErrTerminal = errors.New("tried to use the terminal (/dev/tty), as a prompt 
 // ends, the program and its children are asked to stop, where the system has a
 // way to ask, and are then killed. None is left when Run returns, but for those
 // that moved to a process group of their own.
-func Run(cmd *exec.Cmd) (err error) {
-	g, err := newGroup()
+func Run(cmd *exec.Cmd) error {
+	wait, err := Start(cmd)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if usedTerminal := g.close(); usedTerminal {
-			err = ErrTerminal
-		}
-	}()
+	return wait()
+}
+
+// Start is the first half of [Run]. The caller must call wait, which is the second.
+func Start(cmd *exec.Cmd) (wait func() error, err error) {
+	g, err := newGroup()
+	if err != nil {
+		return nil, err
+	}
 	cmd.WaitDelay = StopTime
 	if err := g.start(cmd); err != nil {
-		return err
+		g.close()
+		return nil, err
 	}
-	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
+	return func() error {
+		err := cmd.Wait()
+		if usedTerminal := g.close(); usedTerminal {
+			return ErrTerminal
+		} else if errors.Is(err, exec.ErrWaitDelay) {
+			return nil // it succeeded, and left a child behind
+		}
 		return err
-	}
-	return nil // it succeeded, and left a child behind
+	}, nil
 }
 
 // TempDir makes a temporary folder whose name starts with prefix, and returns
