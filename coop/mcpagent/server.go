@@ -1,0 +1,178 @@
+// Package mcpagent makes an agent of an MCP server: its tools are actions in the
+// namespace of the agent's name. docs/teams.md says what becomes of results and faults.
+package mcpagent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/secret"
+	"github.com/aicl-go/aicl/internal/toolresult"
+	"github.com/aicl-go/aicl/vocab"
+	"github.com/aicl-go/aicl/vocab/schema"
+)
+
+const maxTools = 10_000
+
+// A Server is an MCP server that is started or dialled when it is first needed,
+// and again after it has died. No call is ever sent twice. Its methods are safe
+// for concurrent use; its fields must not change once one was called.
+type Server struct {
+	Name ast.Name // of the agent
+
+	Args []string // a program that speaks on its standard input and output,
+	Dir  string   // and the folder in which it runs; or else
+	URL  string   // the address of one that speaks streamable HTTP
+
+	// Logger, unless it is nil, is told when the server is started again.
+	Logger *slog.Logger
+
+	once    sync.Once
+	turn    chan struct{} // is held while session is looked at or replaced
+	life    context.Context
+	end     context.CancelFunc
+	session *session
+}
+
+func (s *Server) init() {
+	s.once.Do(func() {
+		s.turn = make(chan struct{}, 1)
+		s.life, s.end = context.WithCancel(context.Background())
+	})
+}
+
+// Actions asks the server for its tools, and returns them as a vocabulary's source.
+func (s *Server) Actions(ctx context.Context) (vocab.Source, error) {
+	session, err := s.open(ctx)
+	if err != nil {
+		return vocab.Source{}, err
+	}
+	listed, err := within(ctx, func() ([]*mcp.Tool, error) {
+		listed := []*mcp.Tool{}
+		for tool, err := range session.Tools(ctx, nil) {
+			if err != nil {
+				return nil, err
+			}
+			if listed = append(listed, tool); len(listed) > maxTools {
+				return nil, fmt.Errorf("there are more than the limit of %d", maxTools)
+			}
+		}
+		return listed, nil
+	})
+	if err != nil {
+		return vocab.Source{}, session.explain(ctx, "did not list its tools", err)
+	}
+	data, err := json.Marshal(listed)
+	if err != nil {
+		return vocab.Source{}, err
+	}
+	tools, err := schema.ParseTools(data)
+	if err != nil {
+		return vocab.Source{}, err
+	}
+	source, _, err := schema.Actions(string(s.Name), tools) // what no type can say is the server's to judge
+	return source, err
+}
+
+// Serve returns a service for each of the words, which the agent's vocabulary must declare.
+func (s *Server) Serve(words ...string) (services []coop.Service) {
+	for _, word := range words {
+		services = append(services, coop.Service{Word: word, Handle: s.Handle})
+	}
+	return services
+}
+
+// Handle calls the tool of a word. It is a [coop.Handler].
+func (s *Server) Handle(ctx context.Context, call *coop.Call) (coop.Result, error) {
+	params, err := s.paramsOf(call)
+	if err != nil {
+		return coop.Result{}, coop.Failf(ast.FailUnsupported, "%v", err)
+	}
+	session, err := s.open(ctx)
+	if err != nil {
+		return coop.Result{}, coop.Failf(ast.FailInternal, "%s was not called: %v", params.Name, err)
+	}
+	result, err := session.call(ctx, params)
+	if refused, ok := errors.AsType[*net.OpError](err); ok && refused.Op == "dial" {
+		return coop.Result{}, coop.Failf(ast.FailInternal, "%s was not called: the server cannot be reached: %v", params.Name, refused.Err)
+	} else if err != nil {
+		return coop.Result{}, session.explain(ctx, "gave no result for "+params.Name, err)
+	}
+	read, err := toolresult.Read(context.WithoutCancel(ctx), call.Bus, result)
+	if read.Failed && ctx.Err() != nil { // it was told to stop, at whatever point
+		return coop.Result{}, session.explain(ctx, "gave up "+params.Name, ctx.Err())
+	} else if read.Failed {
+		return coop.Result{}, coop.Failf(ast.FailInternal, "%s", secret.MaskEnvironment(cmp.Or(read.Reason, params.Name+" failed, and gave no reason")))
+	}
+	return coop.Result{Value: read.Value}, err
+}
+
+func (s *Server) paramsOf(call *coop.Call) (*mcp.CallToolParams, error) {
+	name, ok := codec.NameOfHead(string(s.Name), call.Word.Name)
+	if !ok || len(call.Want) > 0 {
+		return nil, fmt.Errorf("%s is no call of a tool of @%s with all its arguments", call.Form, s.Name)
+	}
+	keyed := ast.NewForm(call.Word.Name) // a file may declare some of a tool's arguments by position
+	for _, entry := range call.In.Entries {
+		key, _ := ast.AsText(entry.Key)
+		keyed.Keys = append(keyed.Keys, ast.Field{Key: key, Value: entry.Value})
+	}
+	arguments, err := codec.CallArguments(keyed)
+	if err != nil {
+		return nil, err
+	}
+	raw, err := codec.PlainJSON(arguments)
+	return &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(raw)}, err
+}
+
+// open returns a session that is not known to be dead.
+func (s *Server) open(ctx context.Context) (*session, error) {
+	s.init()
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	if s.session != nil && s.session.isAlive(ctx) {
+		return s.session, nil
+	} else if s.life.Err() != nil {
+		return nil, errors.New("the server was stopped")
+	} else if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if s.session != nil {
+		if s.session.close(); s.Logger != nil && s.URL == "" {
+			s.Logger.Warn("starting an MCP server again", "agent", s.Name)
+		}
+	}
+	var err error
+	s.session, err = s.connect(ctx)
+	return s.session, err
+}
+
+// Close ends the session, and stops the program and its children. Later calls fail.
+func (s *Server) Close() {
+	s.init()
+	s.end()
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	if s.session != nil {
+		s.session.close()
+		s.session = nil
+	}
+}
