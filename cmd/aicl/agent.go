@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,9 @@ func agentCommand() *cli.Command {
 	flags := busFlags(
 		&cli.StringFlag{Name: "name", Usage: "work as the agent `NAME`"},
 		&cli.StringSliceFlag{Name: "skill", Usage: "take tasks for `SKILL[,SKILL…]`"},
+		&cli.StringSliceFlag{Name: "serves", Usage: "answer the facts and perform the actions `WORD[,WORD…]`, which --vocab declares"},
+		&cli.StringFlag{Name: "only-in", Usage: "refuse a do in any conversation but `CONV`, so that rules count all that it has done"},
+		durationFlag{&cli.StringFlag{Name: "every", Value: "10s", Usage: "for a sub, look at the fact again after `DURATION`"}},
 		durationFlag{&cli.StringFlag{Name: "timeout", Value: "10m", Usage: "give up a task after `DURATION`"}},
 		&cli.BoolFlag{Name: "idempotent", Usage: "run an interrupted task again, and do not fail it"},
 		&cli.IntFlag{Name: "parallel", Value: coop.DefaultParallel, Usage: "run at most `N` tasks at once"},
@@ -33,9 +37,10 @@ func agentCommand() *cli.Command {
 	)
 	return &cli.Command{
 		Name: "agent", Usage: "run a program as a specialist, for a hub elsewhere", ArgsUsage: "-- PROGRAM [ARG…]", Category: categoryRun,
-		Description: describe("The program reads a task as JSON and prints its artifact as JSON. The agent runs until Ctrl-C;\n"+
+		Description: describe("The program reads a task or a served word as JSON, and prints the outcome. The agent runs until Ctrl-C;\n"+
 			"another with the same name stands by, and takes over when it ends.",
-			"aicl agent --relay http://127.0.0.1:8700 --name counter --skill count -- python3 count.py"),
+			"aicl agent --relay http://127.0.0.1:8700 --name counter --skill count -- python3 count.py",
+			"aicl agent --dir .aicl --name orders --vocab shop.aicl --serves shop:paid -- ./orders"),
 		Flags:  flags,
 		Action: runAgent,
 	}
@@ -49,6 +54,8 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 		}
 		s.Skills = append(s.Skills, coop.Skill(skill))
 	}
+	s.Every, s.OnlyIn = durationOption(c, "every"), coop.Conv(c.String("only-in"))
+	words := slices.Compact(slices.Sorted(slices.Values(commaList(c, "serves"))))
 	switch s.Timeout = durationOption(c, "timeout"); {
 	case !c.IsSet("relay") && !c.IsSet("nats") && !c.IsSet("dir"):
 		return nil, usagef("say where the hub is, with --relay URL, --nats URL or --dir DIR")
@@ -58,8 +65,14 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 		return nil, usagef("--name is a bare word of at most %d bytes, not %q", coop.MaxNameBytes, s.Name)
 	case s.Name == coop.DefaultHub || s.Name == coop.DefaultRequester:
 		return nil, usagef("the name %s is taken: goals go from @%s to @%s", s.Name, coop.DefaultRequester, coop.DefaultHub)
-	case len(s.Skills) == 0:
-		return nil, usagef("say what the agent can do, with --skill SKILL")
+	case len(s.Skills)+len(words) == 0:
+		return nil, usagef("say what the agent can do, with --skill SKILL or --serves WORD")
+	case len(words) > 0 && !c.IsSet("vocab"):
+		return nil, usagef("--serves needs the --vocab that declares %s", diag.Printable(words[0]))
+	case c.IsSet("only-in") && s.OnlyIn.Check() != nil:
+		return nil, usagef("--only-in: %w", s.OnlyIn.Check())
+	case s.Every <= 0:
+		return nil, usagef("--every is a duration above zero")
 	case s.Timeout <= 0:
 		return nil, usagef("--timeout is a duration above zero")
 	case s.Parallel < 1:
@@ -71,7 +84,7 @@ func specialistOf(c *cli.Context) (s *coop.Specialist, err error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
-	s.Work = p.Work
+	s.Work, s.Serves = p.Work, p.Serve(words...)
 	s.Options, err = agentOptions(c)
 	return s, err
 }
@@ -80,6 +93,9 @@ func runAgent(c *cli.Context) error {
 	s, err := specialistOf(c)
 	if err != nil {
 		return err
+	}
+	for _, warning := range s.Warnings() {
+		sayf(c, "aicl: warning: %s", diag.Printable(strings.ReplaceAll(warning, ":only-in", "--only-in")))
 	}
 	ctx, stop := untilInterrupted(c)
 	defer stop()
@@ -90,25 +106,42 @@ func runAgent(c *cli.Context) error {
 	defer closeBus()
 	work := s.Work
 	s.Work = func(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
-		task := fmt.Sprintf("%s %s for @%s in %q", job.Task.ID, job.Task.Skill, job.Message.From, job.Conv)
-		sayf(c, "%s: started", task)
+		ended := reportStart(ctx, c, fmt.Sprintf("%s %s for @%s in %q", job.Task.ID, job.Task.Skill, job.Message.From, job.Conv))
 		artifact, err := work(ctx, job)
-		switch {
-		case ctx.Err() != nil:
-			sayf(c, "%s: stopped", task)
-		case err != nil:
-			sayf(c, "%s: failed, %s", task, diag.Printable(strings.Join(strings.Fields(err.Error()), " ")))
-		default:
-			sayf(c, "%s: done", task)
+		return artifact, ended(err)
+	}
+	for i, served := range s.Serves {
+		s.Serves[i].Handle = func(ctx context.Context, call *coop.Call) (coop.Result, error) {
+			if call.Act != ast.Do { // a sub would fill the screen
+				return served.Handle(ctx, call)
+			}
+			ended := reportStart(ctx, c, fmt.Sprintf("#%s %s for @%s in %q", call.Message.ID, served.Word, call.Message.From, call.Conv))
+			result, err := served.Handle(ctx, call)
+			return result, ended(err)
 		}
-		return artifact, err
 	}
 	standby := time.AfterFunc(standbyNotice, func() { sayf(c, "another process holds @%s; standing by", s.Name) })
 	defer standby.Stop()
 	return s.Run(ctx, readyBus{bus.(wholeBus), sync.OnceFunc(func() {
 		standby.Stop()
-		sayf(c, "@%s is ready for %s", s.Name, strings.Join(commaList(c, "skill"), ", "))
+		sayf(c, "@%s is ready for %s", s.Name, strings.Join(append(commaList(c, "skill"), commaList(c, "serves")...), ", "))
 	})})
+}
+
+// reportStart says that some work has started. Calling ended says how it ended, and returns the error.
+func reportStart(ctx context.Context, c *cli.Context, what string) (ended func(error) error) {
+	sayf(c, "%s: started", what)
+	return func(err error) error {
+		switch {
+		case ctx.Err() != nil:
+			sayf(c, "%s: stopped", what)
+		case err != nil:
+			sayf(c, "%s: failed, %s", what, diag.Printable(strings.Join(strings.Fields(err.Error()), " ")))
+		default:
+			sayf(c, "%s: done", what)
+		}
+		return err
+	}
 }
 
 // A wholeBus is what openBus returns: a bus with its optional methods.

@@ -111,6 +111,7 @@ func runMCP(c *cli.Context) error {
 		opts.Bus = bus
 		return serveMCP(ctx, c, opts)
 	}
+	defer opts.Team.Close()
 	defer reportUsage(c, meter)
 	opts.Bus = coop.NewBus(coop.NewMemoryStore(), opts.Team.BusOptions())
 	serving, stopTeam := opts.Team.Start(ctx, opts.Bus)

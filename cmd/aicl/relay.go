@@ -93,6 +93,7 @@ func runRelay(c *cli.Context) error {
 		if t, err = loadTeam(c, c.String("team"), coop.AgentOptions{Known: checks.Known, Vocabulary: checks.Vocabulary, Keys: checks.Keys, Logger: opts.Logger}, meter); err != nil {
 			return err
 		}
+		defer t.Close()
 		own := t.BusOptions()
 		checks.Known, checks.Keys, opts.Check.Known, opts.Check.Keys = own.Known, own.Keys, own.Known, own.Keys
 		checks.Vocabulary, opts.Check.Vocabulary = own.Vocabulary, own.Vocabulary

@@ -28,16 +28,21 @@ const redrawEvery = 100 * time.Millisecond
 
 func runCommand() *cli.Command {
 	return &cli.Command{
-		Name: "run", Usage: "take a goal through a team to files on disk", ArgsUsage: "TEAM", Category: categoryRun,
-		Description: describe("It prints the conversation, shows progress on standard error, and exits 0 if the goal is done.\n"+
-			"The same goal on the same --conv resumes after a crash. Ctrl-C retracts the goal and stops its programs.",
+		Name: "run", Usage: "take a goal, or requests, through a team", ArgsUsage: "TEAM", Category: categoryRun,
+		Description: describe("With --goal it prints the conversation, shows progress on standard error, and exits 0 if the goal is done.\n"+
+			"With --send it says what becomes of each request, and exits 0 if all are done, answered or refused.\n"+
+			"The same call on the same --conv resumes after a crash. Ctrl-C retracts what is open and stops its programs.",
+			"aicl run examples/refunds/team.aicl --send examples/refunds/requests.aicl", "aicl run examples/refunds/team.aicl --send '(ask (shop:paid A-1042 $paid))'",
 			`aicl run examples/team/team.aicl --goal "A lighthouse at dusk"`, `aicl run team.aicl --goal "A harbour" --conv harbour --retry`),
 		Flags: busFlags(
 			&cli.StringFlag{Name: "goal", Usage: "ask the team for `TEXT`"},
-			&cli.StringFlag{Name: "conv", Usage: "use the conversation `NAME`", DefaultText: "a new one"},
+			&cli.StringSliceFlag{Name: "send", TakesFile: true, KeepSpace: true, Usage: "in place of a goal, send `REQUESTS` to the agents, one after another: messages or drafts, or a file of them"},
+			&cli.BoolFlag{Name: "strict", Usage: "with --send, stop at the first request that is not served, and fail even if it was refused"},
+			&cli.BoolFlag{Name: "transcript", Usage: "with --send, print the conversation as it is stored"},
+			&cli.StringFlag{Name: "conv", Usage: "use the conversation `NAME`", DefaultText: "that of the agents' :only-in, or a new one"},
 			&cli.StringFlag{Name: "out", Value: "out", TakesFile: true, Usage: "write the artifacts to the folder `DIR`"},
-			&cli.BoolFlag{Name: "retry", Usage: "open a failed goal again, and reuse its finished tasks"},
-			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign the goal, as @user, with `KEY`: a key file, or the private key itself"},
+			&cli.BoolFlag{Name: "retry", Usage: "open a failed goal again, and reuse its finished tasks; send again the requests that were not served"},
+			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign the goal or the requests, as @user, with `KEY`: a key file, or the private key itself"},
 			keysFlag(), knownFlag(), vocabFlag(),
 		),
 		Action: runTeam,
@@ -50,18 +55,20 @@ func checkRunCall(c *cli.Context) error {
 		return usagef(`name a team file, as in: aicl run team.aicl --goal "TEXT"`)
 	case c.NArg() > 1:
 		return usagef("run takes one team file, and %q is one word too many; put the goal in quotes after --goal", c.Args().Get(1))
-	case strings.TrimSpace(goal) == "":
-		return usagef(`say what the team should do, with --goal "TEXT"`)
+	case c.IsSet("send") && (c.IsSet("goal") || c.IsSet("out")):
+		return usagef("--goal and --out do not go with --send")
+	case !c.IsSet("send") && strings.TrimSpace(goal) == "":
+		return usagef(`say what the team should do, with --goal "TEXT" or --send REQUESTS`)
+	case !c.IsSet("send") && c.Bool("strict"):
+		return usagef("--strict goes with --send")
 	case !utf8.ValidString(goal):
 		return usagef("--goal is not UTF-8")
-	case c.Bool("retry") && !c.IsSet("conv"):
-		return usagef("--retry needs the --conv in which the goal failed; `aicl log` lists them")
 	case coop.Conv(c.String("conv")) == coop.AgentsConv:
 		return usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
 	case c.String("out") == "":
 		return usagef("--out needs a folder")
 	}
-	if info, err := os.Stat(c.String("out")); (err == nil && !info.IsDir()) || errors.Is(err, syscall.ENOTDIR) {
+	if info, err := os.Stat(c.String("out")); (err == nil && !info.IsDir() && !c.IsSet("send")) || errors.Is(err, syscall.ENOTDIR) {
 		return fmt.Errorf("--out: %s is no folder", c.String("out"))
 	}
 	return checkStoreFlags(c)
@@ -71,11 +78,7 @@ func runTeam(c *cli.Context) error {
 	if err := checkRunCall(c); err != nil {
 		return err
 	}
-	name := c.String("conv")
-	if !c.IsSet("conv") {
-		name = time.Now().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:4])
-	}
-	conv, err := convName(name)
+	requests, err := requestsOption(c)
 	if err != nil {
 		return err
 	}
@@ -87,10 +90,12 @@ func runTeam(c *cli.Context) error {
 	}
 	meter := new(llm.Meter)
 	t, err := loadTeam(c, c.Args().First(), opts, meter)
-	if err == nil {
-		err = trustKeyFlag(t, coop.DefaultRequester, opts.Key)
-	}
 	if err != nil {
+		return err
+	}
+	defer t.Close()
+	conv, err := convOfRun(c, t)
+	if err = cmp.Or(err, trustKeyFlag(t, coop.DefaultRequester, opts.Key)); err != nil {
 		return err
 	}
 	bus, closeBus, err := openBus(c, busRequest{checks: t.BusOptions()})
@@ -112,10 +117,15 @@ func runTeam(c *cli.Context) error {
 	ctx, stop := untilInterrupted(c)
 	defer stop()
 	stopAsking := askPeople(c, t.Hub, bus, conv, opts.Key, tasks)
+	if c.IsSet("send") {
+		defer reportUsage(c, meter)
+		defer stopAsking()
+		return sendRequests(ctx, c, t, bus, conv, requests, opts.Key)
+	}
 	status, err := t.Run(ctx, bus, conv, coop.Goal{Text: c.String("goal")}, team.RunOptions{
 		Key: opts.Key, Retry: c.Bool("retry"), Shared: c.IsSet("nats") || c.IsSet("relay"),
 		OnOpen: func(resumed bool) {
-			sayf(c, "conversation %s%s", diag.Printable(name), map[bool]string{true: ", resumed"}[resumed])
+			sayf(c, "conversation %s%s", diag.Printable(string(conv)), map[bool]string{true: ", resumed"}[resumed])
 		},
 		OnWait: func() { sayf(c, "finishing another goal that is open in this conversation; Ctrl-C leaves it") },
 		OnMessage: func(entry coop.Entry, status coop.Status) {
@@ -136,6 +146,19 @@ func runTeam(c *cli.Context) error {
 		return fmt.Errorf("cannot print the conversation: %w", printing)
 	}
 	return err
+}
+
+// convOfRun returns the conversation of --conv, or else the one to which the team keeps, or else a new one.
+func convOfRun(c *cli.Context, t *team.Team) (coop.Conv, error) {
+	switch {
+	case c.IsSet("conv"):
+		return convName(c.String("conv"))
+	case t.Conv() != "":
+		return t.Conv(), nil
+	case c.Bool("retry"):
+		return "", usagef("--retry needs the --conv in which the goal or the request failed; `aicl log` lists them")
+	}
+	return convName(time.Now().Format("run-20060102-150405-") + strings.ToLower(rand.Text()[:4]))
 }
 
 // openTaskList shows tasks on standard error, and keeps the command's other output clear of them.

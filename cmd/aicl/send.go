@@ -15,6 +15,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/cmd/aicl/internal/sendinput"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/diag"
@@ -96,6 +97,11 @@ func readToSend(c *cli.Context, source string) ([]*ast.Message, error) {
 	if err != nil {
 		return nil, err
 	}
+	return readMessages(c, source, options...)
+}
+
+// readMessages reads the messages and drafts of an argument: themselves, a file or standard input.
+func readMessages(c *cli.Context, source string, options ...codec.Option) ([]*ast.Message, error) {
 	warn := func(d diag.Diagnostic) { printFindings(c, diag.List{d}) }
 	switch {
 	case isInline(source):

@@ -12,9 +12,11 @@ import (
 	"github.com/aicl-go/aicl/sign"
 )
 
-func teamCommands() []*cli.Command { return []*cli.Command{runCommand(), agentCommand()} }
+func teamCommands() []*cli.Command {
+	return []*cli.Command{runCommand(), agentCommand(), wordsCommand()}
+}
 
-// loadTeam reads a team file, and shows its warnings.
+// loadTeam reads a team file, and shows its warnings. The caller must close the team.
 func loadTeam(c *cli.Context, path string, opts coop.AgentOptions, meter *llm.Meter) (*team.Team, error) {
 	t, err := team.Load(path, team.Options{Agent: opts, Meter: meter})
 	if err == nil {

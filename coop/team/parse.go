@@ -16,6 +16,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // CodeTeam is the code of a fault in a team file.
@@ -24,7 +25,9 @@ const CodeTeam diag.Code = "bad-team"
 // A file is a team file that has been checked, with the files that it names loaded.
 type file struct {
 	dir      string // its folder, as an absolute path
-	agents   []agentForm
+	agents   []*agentForm
+	words    *vocab.Vocabulary // with those that it was loaded with; nil if there are none
+	onlyIn   coop.Conv         // of the hub
 	recipes  []coop.Recipe
 	planner  *modelKeys
 	concepts []string // of its codebooks
@@ -46,10 +49,16 @@ type parser struct {
 	first  map[string]ast.Pos // where each thing that may stand only once stood
 
 	catchAll *ast.Form // the first recipe that fits every goal
+
+	name         string
+	used         []vocab.Source
+	declarations []ast.Term
+	lacksWords   bool // a file that it uses cannot be read
 }
 
-func parse(source []byte, name, dir string, known []string) (*file, error) {
-	p := &parser{file: file{dir: dir}, first: map[string]ast.Pos{}}
+// parse reads a team file. Unless listTools is nil, it is called for each :mcp agent once the file's own forms are right.
+func parse(source []byte, name, dir string, opts coop.AgentOptions, listTools toolLister) (*file, error) {
+	p := &parser{file: file{dir: dir}, name: name, used: opts.Vocabulary.Sources(), first: map[string]ast.Pos{}}
 	warn := func(d diag.Diagnostic) { p.faults = append(p.faults, d) }
 	p.reader = codec.NewReader(bytes.NewReader(source), codec.Named(name), codec.KeepSource(), codec.OnWarning(warn))
 	whole := true
@@ -60,14 +69,19 @@ func parse(source []byte, name, dir string, known []string) (*file, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	p.checkRecipes(slices.Concat(known, p.concepts), whole)
-	if len(p.recipes) == 0 && p.planner == nil && len(p.faults) == 0 {
-		p.fault(ast.Pos{Line: 1, Column: 1}, "add (recipe :plan (coop:plan [(coop:task t1 SKILL :in {prompt $goal})]))", "the team has no recipe and no planner, so it can take no goal")
+	elsewhere := p.loadVocabulary(opts, listTools, whole)
+	known := slices.Concat(opts.Known, p.concepts)
+	for _, word := range p.words.Words() {
+		known = append(known, word.Name)
+	}
+	p.checkRecipes(known, whole)
+	if len(p.agents) == 0 && len(p.recipes) == 0 && p.planner == nil && len(p.faults) == 0 {
+		p.fault(ast.Pos{Line: 1, Column: 1}, `add (agent NAME :skills [SKILL] :run ["./program"])`, "the team has no agent, no recipe and no planner, so it can do nothing")
 	}
 	slices.SortStableFunc(p.faults, func(a, b diag.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
 	})
-	failed := p.faults.HasErrors()
+	failed := p.faults.HasErrors() || len(elsewhere) > 0
 	if failed && len(p.faults) > codec.MaxErrors { // warnings must not crowd errors out
 		p.faults = slices.DeleteFunc(p.faults, func(d diag.Diagnostic) bool { return d.Level != diag.Error })
 	}
@@ -76,7 +90,9 @@ func parse(source []byte, name, dir string, known []string) (*file, error) {
 		p.reader.Locate(&p.faults[i])
 	}
 	if failed {
-		return nil, p.faults
+		p.closeServers()
+		all := slices.Concat(p.faults, elsewhere)
+		return nil, all[:min(len(all), codec.MaxErrors)]
 	}
 	p.warnings = p.faults
 	return &p.file, nil
@@ -86,6 +102,11 @@ func (p *parser) fault(pos ast.Pos, help, format string, args ...any) {
 	p.faults = append(p.faults, diag.Diagnostic{
 		Level: diag.Error, Code: CodeTeam, Text: fmt.Sprintf(format, args...), Help: help, Place: diag.Place{Pos: pos},
 	})
+}
+
+func (p *parser) warn(pos ast.Pos, help, format string, args ...any) {
+	p.fault(pos, help, format, args...)
+	p.faults[len(p.faults)-1].Level = diag.Warning
 }
 
 // adopt takes over the findings in err, and reports whether it had any.
@@ -107,10 +128,14 @@ func (p *parser) once(what string, pos ast.Pos) {
 }
 
 func (p *parser) topLevel(t ast.Term) {
-	heads := []string{"agent", "recipe", "planner", "limits", "hub"}
+	heads := []string{"agent", "recipe", "planner", "limits", "hub", "use", "vocab", "fact", "action", "rule"}
 	form, ok := t.(*ast.Form)
 	if !ok {
 		p.fault(t.Position(), "it holds the forms "+strings.Join(heads, ", "), "%s cannot stand in a team file", quote(t))
+		return
+	}
+	if vocab.IsDeclaration(form) {
+		p.declarations = append(p.declarations, form)
 		return
 	}
 	if form.Conf != nil {
@@ -119,6 +144,8 @@ func (p *parser) topLevel(t ast.Term) {
 	switch form.Head {
 	case "agent":
 		p.agent(form)
+	case "use":
+		p.use(form)
 	case "recipe":
 		p.recipe(form)
 	case "planner":
@@ -134,9 +161,12 @@ func (p *parser) topLevel(t ast.Term) {
 	case "hub":
 		p.once("(hub …)", form.Pos)
 		var hub struct {
-			Key, Keys string `aicl:",optional,nonempty"`
+			Key, Keys string    `aicl:",optional,nonempty"`
+			OnlyIn    coop.Conv `aicl:"only-in,optional,nonempty"`
 		}
 		f := p.read(form, &hub)
+		f.checkOnlyIn(hub.OnlyIn)
+		p.onlyIn = hub.OnlyIn
 		p.hubKey, p.keys = loadFile(f, "key", hub.Key, sign.LoadPrivateKey), loadFile(f, "keys", hub.Keys, sign.LoadKeys)
 	default:
 		p.fault(form.Pos, diag.Suggest(form.Head, heads, "", "forms"), "a team file has no form (%s …)", diag.Shorten(form.Head))

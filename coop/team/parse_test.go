@@ -35,7 +35,7 @@ func TestATeamReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, source := range map[string]string{
 		"plain": goodTeam, "BOM": "\ufeff" + goodTeam, "CRLF": strings.ReplaceAll(goodTeam, "\n", "\r\n"), "UTF-16": string(wide),
 	} {
-		team, err := parse([]byte(source), "team.aicl", t.TempDir(), nil)
+		team, err := parse([]byte(source), "team.aicl", t.TempDir(), coop.AgentOptions{}, nil)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -48,7 +48,7 @@ func TestATeamReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestAWrongTeamIsReportedWhole(t *testing.T) {
-	_, err := parse([]byte(badTeam), "team.aicl", t.TempDir(), nil)
+	_, err := parse([]byte(badTeam), "team.aicl", t.TempDir(), coop.AgentOptions{}, nil)
 	faults, _ := errors.AsType[diag.List](err)
 	want := []string{
 		"1:12 did you mean :skills?", "1:31 never a shell line", "1:55 write PT30S",
@@ -71,11 +71,11 @@ func TestAWrongTeamIsReportedWhole(t *testing.T) {
 
 func TestMistakesInRecipesAreNamed(t *testing.T) {
 	const agent, plan = `(agent a :skills [s] :run ["go"])`, ":plan (coop:plan [(coop:task t1 s)])"
-	team, err := parse([]byte(agent+"(recipe :match [a] "+plan+") (recipe "+plan+")\n(recipe :match [b] "+plan+")"), "team.aicl", t.TempDir(), nil)
+	team, err := parse([]byte(agent+"(recipe :match [a] "+plan+") (recipe "+plan+")\n(recipe :match [b] "+plan+")"), "team.aicl", t.TempDir(), coop.AgentOptions{}, nil)
 	if err != nil || len(team.warnings) != 1 || team.warnings[0].Place.Pos.Line != 2 {
 		t.Errorf("a recipe that is never used: got %+v, %v", team, err)
 	}
-	_, err = parse([]byte(agent+"(recipe :plan (coop:plan [(coop:task t1 s) (coop:task t2 s :in {x (from t1)})]))"), "team.aicl", t.TempDir(), nil)
+	_, err = parse([]byte(agent+"(recipe :plan (coop:plan [(coop:task t1 s) (coop:task t2 s :in {x (from t1)})]))"), "team.aicl", t.TempDir(), coop.AgentOptions{}, nil)
 	if faults, _ := errors.AsType[diag.List](err); len(faults) != 1 || faults[0].Help != "did you mean coop:from?" {
 		t.Errorf("(from t1): got %v", err)
 	}
@@ -83,6 +83,7 @@ func TestMistakesInRecipesAreNamed(t *testing.T) {
 
 func FuzzTeamFile(f *testing.F) {
 	for _, seed := range []string{
+		`(use sched "absent") (fact f :source @a) (agent a :serves [f] :run ["go"] :only-in c) (agent b :human true) (agent m :mcp ["go"])`,
 		goodTeam, badTeam, "", "(agent", `(agent @a :skills [] :run [] :run [1]) (hub :keys 3) (hub) (planner) ~0.5 "x"`,
 		`(agent a :skills [s] :run ["" "\u0000"] :codebook aicl.sched.1 :role x ~0.3) (recipe :plan (coop:plan))`,
 		`(agent a :skills [s] :run null) (agent b :skills [s] :model null) (recipe :plan (coop:plan [(coop:task t s)]))`,
@@ -93,7 +94,7 @@ func FuzzTeamFile(f *testing.F) {
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, source []byte) {
-		team, err := parse(source, "team.aicl", dir, nil)
+		team, err := parse(source, "team.aicl", dir, coop.AgentOptions{}, nil)
 		if err != nil {
 			faults, ok := errors.AsType[diag.List](err)
 			if ok && (!faults.HasErrors() || len(faults) > codec.MaxErrors || slices.ContainsFunc(faults, func(d diag.Diagnostic) bool { return d.Place.Pos.Line < 1 })) {
@@ -102,7 +103,8 @@ func FuzzTeamFile(f *testing.F) {
 			return
 		}
 		for _, agent := range team.agents {
-			if agent.Name == "" || len(agent.Skills) == 0 || (len(agent.Run) == 0) == (agent.Model == "") {
+			if isOwn := !agent.Human && agent.server == nil; agent.Name == "" ||
+				isOwn && (len(agent.Skills)+len(agent.Serves) == 0 || (len(agent.Run) == 0) == (agent.Model == "")) {
 				t.Fatalf("an agent that cannot run was let through: %+v", agent)
 			}
 		}

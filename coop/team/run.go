@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/client"
@@ -41,7 +43,7 @@ type RunOptions struct {
 // it is closed. The status of a goal that failed has the artifacts that were
 // finished. If ctx ends first, the goal is retracted. No work is left running.
 func (t *Team) Run(ctx context.Context, bus coop.Bus, conv coop.Conv, goal coop.Goal, opts RunOptions) (coop.Status, error) {
-	if t = t.forOneGoal(opts.Shared); !opts.Shared {
+	if t = t.forOneRun(opts.Shared, opts.Shared); !opts.Shared {
 		bus = confine(bus, conv)
 	}
 	requester := coop.Requester{Hub: t.Hub.Name, Options: t.Hub.Options}
@@ -104,8 +106,9 @@ func (t *Team) Run(ctx context.Context, bus coop.Bus, conv coop.Conv, goal coop.
 	return status, err
 }
 
-// forOneGoal returns a copy of t that gives up on a failing store.
-func (t *Team) forOneGoal(shared bool) *Team {
+// forOneRun returns a copy of t that gives up on a failing store. If it is
+// to finish, it lets the work that it has begun for others end before it stops.
+func (t *Team) forOneRun(shared, finish bool) *Team {
 	hub, patience := *t.Hub, ownPatience
 	if hub.Specialists = nil; shared {
 		patience = sharedPatience
@@ -113,12 +116,12 @@ func (t *Team) forOneGoal(shared bool) *Team {
 	hub.Options.Patience = cmp.Or(hub.Options.Patience, patience)
 	for _, original := range t.Hub.Specialists {
 		s := *original
-		if s.Options.Patience = cmp.Or(s.Options.Patience, patience); shared { // it may be at work for another goal when this one ends
+		if s.Options.Patience = cmp.Or(s.Options.Patience, patience); finish {
 			s.Grace = cmp.Or(s.Grace, s.Timeout, coop.DefaultTimeout)
 		}
 		hub.Specialists = append(hub.Specialists, &s)
 	}
-	return &Team{Hub: &hub}
+	return &Team{Hub: &hub, absent: t.absent}
 }
 
 // awaitOthers passes watch the messages after the first watched, until the hub has nothing open.
@@ -155,13 +158,13 @@ func outlast(ctx context.Context, extra time.Duration) (context.Context, context
 // the hub breaks down. Calling stop ends the hub, waits for it, and returns its error.
 func (t *Team) Start(ctx context.Context, bus coop.Bus) (serving context.Context, stop func() error) {
 	serving, cancel := context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	go func() {
-		defer cancel()
-		ended <- t.Hub.Run(serving, bus)
-	}()
+	group, serving := errgroup.WithContext(serving)
+	group.Go(func() error { return t.Hub.Run(serving, bus) })
+	for _, agent := range t.absent {
+		group.Go(func() error { return agent.Run(serving, bus) })
+	}
 	return serving, func() error {
 		cancel()
-		return <-ended
+		return group.Wait()
 	}
 }

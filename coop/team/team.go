@@ -1,5 +1,5 @@
-// Package team makes a hub and its specialists from a team file, takes a goal
-// through them, and saves what they make. docs/teams.md describes the file.
+// Package team makes a hub and its specialists from a team file, takes a goal or
+// requests through them, and saves what they make. docs/teams.md describes the file.
 package team
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/llm"
+	"github.com/aicl-go/aicl/coop/mcpagent"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 )
@@ -24,8 +25,12 @@ type Team struct {
 	// Hub may be changed until the team runs, as to add a specialist written in Go.
 	Hub *coop.Hub
 
-	// Warnings name the recipes that are never used, and the skills that only an outside worker could have.
+	// Warnings name the recipes that are never used, what only an outside agent
+	// could do, the servers that are down, and the ways round a rule.
 	Warnings diag.List
+
+	file   *file         // nil if it was made without one
+	absent []*coop.Agent // they run beside the hub
 }
 
 // Options set up the agents of a team file. The zero value is ready.
@@ -36,8 +41,9 @@ type Options struct {
 	Meter *llm.Meter
 }
 
-// Load reads the team file at path and the files that it names. It starts and
-// sends nothing. If the file is wrong, or a model lacks its key, the error is a [diag.List] of all faults.
+// Load reads the team file at path and the files that it names. It sends nothing,
+// and starts only the servers of :mcp agents, for their tools; [Team.Close] stops those.
+// If the file is wrong, or a model lacks its key, the error is a [diag.List] of all faults.
 func Load(path string, opts Options) (*Team, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -58,11 +64,45 @@ func Load(path string, opts Options) (*Team, error) {
 	if len(source) > maxFileBytes {
 		return nil, fmt.Errorf("%s: a team file has at most %d MiB", path, maxFileBytes>>20)
 	}
-	f, err := parse(source, path, dir, opts.Agent.Known)
+	f, err := parse(source, path, dir, opts.Agent, (*mcpagent.Server).Actions)
 	if err != nil {
 		return nil, err
 	}
-	return f.build(opts)
+	t, err := f.build(opts)
+	if err != nil {
+		f.closeServers()
+	}
+	return t, err
+}
+
+// Close stops the team's MCP servers.
+func (t *Team) Close() {
+	if t.file != nil {
+		t.file.closeServers()
+	}
+}
+
+// Conv returns the one conversation to which agents of the team keep by :only-in, or "" if there is none or several.
+func (t *Team) Conv() coop.Conv {
+	convs := []coop.Conv{t.Hub.OnlyIn}
+	for _, s := range t.Hub.Specialists {
+		convs = append(convs, s.OnlyIn)
+	}
+	if convs = distinct(convs); len(convs) != 1 {
+		return ""
+	}
+	return convs[0]
+}
+
+// Words returns those that the team's specialists serve.
+func (t *Team) Words() (words []coop.ServedWord) {
+	for _, s := range t.Hub.Specialists {
+		for _, served := range s.Serves {
+			declared := cmp.Or(served.Declaration, s.Options.Vocabulary.Word(served.Word))
+			words = append(words, coop.ServedWord{Name: served.Word, Agent: s.Name, Word: declared, Timeout: s.Timeout})
+		}
+	}
+	return words
 }
 
 // Names returns the names of the hub and of its specialists.
@@ -70,6 +110,9 @@ func (t *Team) Names() []ast.Name {
 	names := []ast.Name{cmp.Or(t.Hub.Name, coop.DefaultHub)}
 	for _, s := range t.Hub.Specialists {
 		names = append(names, s.Name)
+	}
+	for _, a := range t.absent {
+		names = append(names, a.Name)
 	}
 	return names
 }
