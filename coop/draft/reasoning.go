@@ -3,6 +3,7 @@ package draft
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // This file knows the markers that models put around their reasoning and their
@@ -132,7 +133,9 @@ var (
 const strippedChannels = "assistantfinal"
 
 // markerShapes match what looks like a marker in prose. A match that is wrong costs one correction.
-var markerShapes = regexp.MustCompile(strings.Join([]string{
+var markerShapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(markerPatterns, "|")) })
+
+var markerPatterns = []string{
 	`<+[/|｜]*\pL[^<>@/\s]{0,40}(?: [^<>]{1,40})?/?>+`, // <plan>, <|aside|>, <<END PLAN>>
 	`<!--|<[|｜][^<>\s]{1,40}>|<0x[[:xdigit:]]+>|\(/\pL\w{0,40}\)|💭`,
 	`^\s*(?:\[\pL[^\[\]]{0,40}\]|[«‹《「『][^\s\d]{1,40}[»›》」』]|[-=~]{3,} ?\pL[\pL ]{0,40}[-=~]{3,}|<{3,}|>{3,}|/\pL\w{0,40})\s*$`, // on its own
@@ -142,14 +145,14 @@ var markerShapes = regexp.MustCompile(strings.Join([]string{
 	`[«‹《「『§¶†‡%#@=|{~$]+/\pL[\pL\d_]{0,40}[\pP\pS]+`, // a closing tag in other brackets
 	`(?i:(?:[\[{«‹《「§]|[-=%@~:+|$]{2,} ?|###|` + "```" + `)(?:(?:begin|start|end)[ _-](?:of[ _-])?)?` +
 		`(?:think(?:ing)?|thoughts?|reasoning|scratchpad)(?:[ _-](?:begin|start|end))?(?:[\]}»›》」§]| ?[-=#%@~+|$]{2,}|\s*$))`, // === END THINKING ===
-}, "|"))
+}
 
 // unknownMarker returns the bounds of the first marker in prose that is not quoted, or nil.
 func unknownMarker(prose string) []int {
 	if !strings.ContainsFunc(prose, isMarkerPunctuation) {
 		return nil
 	}
-	for _, at := range markerShapes.FindAllStringIndex(prose, -1) {
+	for _, at := range markerShapes().FindAllStringIndex(prose, -1) {
 		quoted := at[0] > 0 && at[1] < len(prose) && prose[at[0]-1] == prose[at[1]] && strings.IndexByte("`\"'", prose[at[1]]) >= 0
 		if !quoted {
 			return at
