@@ -127,7 +127,28 @@ func (e *evaluation) explainPair(mark int, f *ast.Form, a operand, op string, b 
 		return
 	}
 	text := fmt.Sprintf("%s %s %s is %s", e.show(a), op, e.show(b), truth)
+	if truth == Unknown {
+		text += e.whyUnknown(a, b)
+	}
 	e.Trace.Reasons = append(e.Trace.Reasons[:mark], Reason{f, text})
+}
+
+// whyUnknown names what keeps two known values from being compared, where they do not show it themselves.
+func (e *evaluation) whyUnknown(a, b operand) string {
+	for _, side := range [...]operand{a, b} {
+		switch {
+		case e.rule == nil || !is[*ast.Null](side.term):
+		case is[*ast.Var](side.written):
+			return ", as " + brief(side.written) + " has no value"
+		case is[*ast.Form](side.written):
+			return ", as " + e.showExpression(side.written) + " has no value"
+		}
+	}
+	unitA, isQuantity := UnitOf(a.Term())
+	if unitB, isOther := UnitOf(b.Term()); isQuantity && isOther && !Converts(unitA, unitB) {
+		return fmt.Sprintf(", as %s and %s do not convert", diag.Shorten(unitA), diag.Shorten(unitB))
+	}
+	return ""
 }
 
 func (e *evaluation) explainValue(t ast.Term, value Value) {

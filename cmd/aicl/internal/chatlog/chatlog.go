@@ -59,6 +59,9 @@ func Read(r io.Reader, o Options) (*Import, error) {
 	f := &file{Options: o, noted: map[string]int{}}
 	for value, err := range codec.PlainJSONValues(codec.UTF8(r)) {
 		if list, ok := errors.AsType[diag.List](err); ok {
+			if list[0].Place.Pos == (ast.Pos{Line: 1, Column: 1}) && list[0].Code == codec.CodeSyntax {
+				list[0].Help = shapes + "; a transcript needs no import"
+			}
 			f.faults = append(f.faults, list...)
 		} else if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package chatlog_test
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/cmd/aicl/internal/chatlog"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -111,4 +113,11 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestATranscriptIsToldThatItNeedsNoImport(t *testing.T) {
+	_, err := chatlog.Read(strings.NewReader("(tell #a.1 @a>@b true)"), options)
+	if faults, _ := errors.AsType[diag.List](err); len(faults) != 1 || !strings.Contains(faults[0].Help, "needs no import") {
+		t.Errorf("got %#v", err)
+	}
 }
