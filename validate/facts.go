@@ -16,6 +16,7 @@ const noTime = math.MinInt64
 // A told is what one message said of a form.
 type told struct {
 	value    keptTerm // empty if the form became unknown
+	check    uint64   // the half of its form's digest that it is not filed under
 	previous *told    // what it replaced, if an open condition may need that
 	at       int64    // the message's :at in microseconds, or noTime
 	by       serial
@@ -26,20 +27,23 @@ type told struct {
 
 // A factStore holds the last word on each form.
 type factStore struct {
-	declared       map[digest]*told
-	newer, older   map[digest]*told // of the other forms
-	denied         map[digest]bool  // the forms of which a value was denied
-	openConditions int              // the open dos with an :if
+	declared       factTable
+	newer, older   factTable       // of the other forms
+	denied         map[digest]bool // the forms of which a value was denied
+	openConditions int             // the open dos with an :if
 }
 
+// A factTable files by half of a digest, which is Go's quickest key. Should two
+// forms ever share that half, the earlier becomes unknown.
+type factTable map[uint64]*told
+
 func (s *factStore) get(form digest) *told {
-	if t := s.declared[form]; t != nil {
-		return t
+	for _, table := range [...]factTable{s.declared, s.newer, s.older} {
+		if t := table[form[0]]; t != nil && t.check == form[1] {
+			return t
+		}
 	}
-	if t := s.newer[form]; t != nil {
-		return t
-	}
-	return s.older[form]
+	return nil
 }
 
 func (s *factStore) set(form digest, declared bool, t *told) {
@@ -50,9 +54,9 @@ func (s *factStore) set(form digest, declared bool, t *told) {
 		}
 	}
 	if *table == nil {
-		*table = map[digest]*told{}
+		*table = factTable{}
 	}
-	(*table)[form] = t
+	t.check, (*table)[form[0]] = form[1], t
 }
 
 // learn records what message n says.

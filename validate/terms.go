@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
@@ -87,6 +88,9 @@ func (r *review) checkForm(f *ast.Form) {
 	case "=", "!=", "<", "<=", ">", ">=":
 		r.checkUnits(f)
 	default:
+		if !slices.ContainsFunc(f.Args, is[*ast.Route]) {
+			return
+		}
 		if inner, ok := ast.AsMessage(f); ok {
 			r.report(NestedAct, f.Pos, "the whole message #%s stands inside this one", short(inner.ID)).
 				help("cite it with (ref #%s); if it is meant to be sent, close the bracket before it", short(inner.ID))
