@@ -19,7 +19,7 @@ const (
 	chunkBytes   = 128 << 10
 	chunkRecords = 512
 	// From largeBytes on, a message is kept and parsed once for all who read it at the time.
-	largeBytes = 32 << 10
+	largeBytes = 2 << 10
 	// An iterator of the store holds a batch, so only so many stay open while their readers are busy.
 	maxOpenIterators = 32
 )
