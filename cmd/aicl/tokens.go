@@ -13,8 +13,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/cmd/aicl/internal/measure"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/measure"
 )
 
 func tokenCommands() []*cli.Command {

@@ -12,11 +12,11 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
-const exampleCases = "../../examples/bench"
+const exampleCases = "../../../../examples/bench"
 
 func exampleMeter(t *testing.T, tokenizerName string) Meter {
 	t.Helper()
-	book, err := codebook.Open("../../examples/codebooks/bench.json")
+	book, err := codebook.Open("../../../../examples/codebooks/bench.json")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func exampleMeter(t *testing.T, tokenizerName string) Meter {
 func failOn(t *testing.T) func(diag.Diagnostic) { return func(d diag.Diagnostic) { t.Error(d) } }
 
 func TestExampleCodebooksAreClean(t *testing.T) {
-	files, _ := filepath.Glob("../../examples/codebooks/*.json")
+	files, _ := filepath.Glob("../../../../examples/codebooks/*.json")
 	if files == nil {
 		t.Fatal("no codebooks")
 	}
