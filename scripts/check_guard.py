@@ -39,7 +39,9 @@ def require(holds: bool, what: str) -> None:
 
 
 def run(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=ENV).stdout
+    ended = subprocess.run(command, check=False, capture_output=True, text=True, env=ENV)
+    require(ended.returncode == 0, f"{shlex.join(command)}:\n{ended.stdout}{ended.stderr}")
+    return ended.stdout
 
 
 def connect(command: list[str]) -> Client:
@@ -146,7 +148,7 @@ async def check_filesystem(root: Path) -> None:
         await call(client, "read_multiple_files", {"paths": [note, str(outside / "a.txt")]}, "-inside")
         await call(client, "move_file", {"source": note, "destination": str(outside / "a.txt")}, "-inside")
         write: Arguments = {"path": str(unread), "content": "lost\n"}
-        await call(client, "read_text_file", {"path": str(unread), "head": 1})
+        await call(client, "get_file_info", {"path": str(unread)})
         await call(client, "write_file", write, f'First call read_text_file with {{"path":{json.dumps(str(unread))}}}')
         await call(client, "edit_file", {"path": str(unread), "edits": []}, "read-before-edit")
         await call(client, "move_file", {"source": note, "destination": str(unread)}, "read-before-move")

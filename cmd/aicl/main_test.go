@@ -9,9 +9,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/aicl-go/aicl/internal/testing/mcptest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"aicl": main}) }
+func TestMain(m *testing.M) {
+	mcptest.Main()
+	testscript.Main(m, map[string]func(){"aicl": main})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -9,6 +9,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/take"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -83,9 +84,7 @@ func (s *session) callsFor(fact validate.Fact, refused *call) (calls []string) {
 		if !ok || f.Head == refused.form.Head || len(calls) == mostAdvice {
 			continue
 		}
-		known := slices.DeleteFunc(namedParts(refused.catalog.vocabulary, f), func(part ast.Field) bool {
-			return len(variablesIn(part.Value)) > 0 || isNull(part.Value)
-		})
+		known := slices.DeleteFunc(namedParts(refused.catalog.vocabulary, f), func(part ast.Field) bool { return len(variablesIn(part.Value)) > 0 })
 		if arguments, err := codec.CallArguments(&ast.Form{Head: f.Head, Keys: known}); err == nil && len(known) > 0 {
 			if text, err := codec.PlainJSON(arguments); err == nil {
 				tool += " with " + string(text)
@@ -102,11 +101,7 @@ func (s *session) awaitsApproval(wait take.Wait, rulings []validate.Ruling) stri
 	b.WriteString("This call has not been made yet.")
 	for _, r := range rulings {
 		if r.WantsApproval() {
-			names := make([]string, len(r.Approval.Approvers))
-			for i, name := range r.Approval.Approvers {
-				names[i] = string(name)
-			}
-			fmt.Fprintf(&b, " It needs the approval of %s, because of %s", strings.Join(names, " or "), ruleText(r.Rule))
+			fmt.Fprintf(&b, " It needs the approval of %s, because of %s", wording.Or(r.Approval.Approvers), ruleText(r.Rule))
 		}
 	}
 	b.WriteString("\nDo not approve it yourself. Ask the user to have it looked at and answered, with yes or no:\n")
