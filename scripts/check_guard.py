@@ -12,14 +12,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from pathlib import Path
 
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import TextContent
 from pydantic import BaseModel
 
-Arguments = dict[str, object]
+Arguments = Mapping[str, object]
 Calls = list[tuple[str, Arguments]]
 
 AICL = str(Path(sys.argv[1]).resolve())
@@ -71,7 +71,7 @@ async def tour(command: list[str], calls: Calls) -> dict[str, str]:
             for resource in (await client.list_resources()).resources:
                 answers[f"resource {resource.uri}"] = await outcome(client.read_resource(resource.uri))
         for i, (name, given) in enumerate(calls):
-            answers[f"call {i} {name}"] = await outcome(client.call_tool(name, given))
+            answers[f"call {i} {name}"] = await outcome(client.call_tool(name, dict(given)))
         return answers
 
 
@@ -110,7 +110,7 @@ class Case:
 
 async def call(client: Client, tool: str, arguments: Arguments, refusal: str = "") -> str:
     """Makes a call that must succeed, or be refused with these words."""
-    result = await client.call_tool(tool, arguments)
+    result = await client.call_tool(tool, dict(arguments))
     text = "".join(item.text for item in result.content if isinstance(item, TextContent))
     require(result.is_error == bool(refusal) and refusal in text, f"{tool} {arguments} gave: {text}")
     return text
@@ -173,7 +173,7 @@ async def check_git(root: Path) -> None:
         ("create_branch", {"branch_name": "topic"}), ("checkout", {"branch_name": "topic"}),
         ("show", {"revision": "HEAD"}), ("branch", {"branch_type": "local"}),
     ]
-    await case.compare([(f"git_{tool}", {"repo_path": repo, **arguments}) for tool, arguments in steps])
+    await case.compare([(f"git_{tool}", {"repo_path": repo, **arguments}) for tool, arguments in steps], "--conv", "unruled")
 
     (case.work / "a.txt").write_text("two\n")
     async with connect(case.guarded(*case.shipped_rules("/home/me/project"), "--wait", "0")) as client:

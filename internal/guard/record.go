@@ -24,7 +24,7 @@ const (
 type record struct {
 	*take.Taker
 	performer take.Performer
-	proposed  map[ast.ID]bool // the dos that were put to an approver; guarded by the taker
+	proposed  map[ast.ID]bool // the unanswered dos that were put to an approver; guarded by the taker
 }
 
 func (s *session) openRecord(v *vocab.Vocabulary) *record {
@@ -33,29 +33,41 @@ func (s *session) openRecord(v *vocab.Vocabulary) *record {
 		Directory: s.Directory,
 	}}
 	r.Taker = take.Open(r.performer, s.Conv, func(e bus.Entry) {
-		if m := e.Message; m.Act == ast.Prop && m.From == s.Rules.name {
-			if do, ok := ast.AsRef(m.Keys.Get(take.KeyFor)); ok {
-				r.proposed[do] = true
-			}
+		if m := e.Message; m.From != s.Rules.name {
+			return
+		} else if do, ok := ast.AsRef(m.Keys.Get(take.KeyFor)); ok && m.Act == ast.Prop {
+			r.proposed[do] = true
+		} else if m.Act == ast.Ok || m.Act == ast.No {
+			delete(r.proposed, m.ReplyTo)
 		}
 	})
 	return r
 }
 
 // submit returns the position of a call's do: an equal one that was put to an approver, or else a new one.
-func (r *record) submit(ctx context.Context, e entry) (int, error) {
+func (r *record) submit(ctx context.Context, e entry) (n int, err error) {
 	// The nonce keeps apart the equal calls that two guards make in one millisecond.
 	do := ast.NewMessage(ast.Do, "", Client, r.performer.Client.Name, e.form).With(take.KeyNonce, ast.Str(rand.Text()[:12]))
 	if e.blob != nil {
 		do = do.With(keyArguments, e.blob)
 	}
-	if r.performer.ApprovalTime(e.form) > 0 {
-		if n, err := r.join(ctx, e); n != 0 || err != nil {
-			return n, err
-		}
-		do = do.With(ast.KeyBy, ast.Time(time.Now().Add(take.DefaultApprovalTimeout).UTC().Truncate(time.Second)))
+	if r.performer.ApprovalTime(e.form) == 0 {
+		return r.send(ctx, func() *ast.Message { return do })
 	}
-	return r.send(ctx, do)
+	do = do.With(ast.KeyBy, ast.Time(time.Now().Add(take.DefaultApprovalTimeout).UTC().Truncate(time.Second)))
+	n, err = r.send(ctx, func() *ast.Message {
+		if len(r.proposed) > 0 { // seldom, so most calls are spared the search
+			return nil
+		}
+		return do
+	})
+	if n == 0 && err == nil {
+		n, err = r.join(ctx, e)
+	}
+	if n == 0 && err == nil {
+		n, err = r.send(ctx, func() *ast.Message { return do })
+	}
+	return n, err
 }
 
 func (r *record) join(ctx context.Context, e entry) (int, error) {
@@ -83,13 +95,15 @@ func (r *record) isProposed(ctx context.Context, n int) (proposed bool) {
 
 // note tells of a call that cannot be a do.
 func (r *record) note(ctx context.Context, text string) error {
-	_, err := r.send(ctx, ast.NewMessage(ast.Tell, "", r.performer.Client.Name, Client, take.English(text)))
+	tell := ast.NewMessage(ast.Tell, "", r.performer.Client.Name, Client, take.English(text))
+	_, err := r.send(ctx, func() *ast.Message { return tell })
 	return err
 }
 
-func (r *record) send(ctx context.Context, m *ast.Message) (n int, err error) {
+// send stores what compose makes once the conversation is read. If that is nil, n is 0.
+func (r *record) send(ctx context.Context, compose func() *ast.Message) (n int, err error) {
 	err = r.Use(ctx, func(view *client.Conversation) error {
-		sent, err := view.SendFunc(ctx, func() *ast.Message { return m })
+		sent, err := view.SendFunc(ctx, compose)
 		n = sent.N
 		return err
 	})
