@@ -17,8 +17,8 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/internal/mcpserver/toolresult"
 	"github.com/aicl-go/aicl/internal/secret"
-	"github.com/aicl-go/aicl/internal/toolresult"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
 )

@@ -19,8 +19,8 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/mcpserver/toolresult"
 	"github.com/aicl-go/aicl/internal/secret"
-	"github.com/aicl-go/aicl/internal/toolresult"
 )
 
 var (

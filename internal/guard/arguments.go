@@ -14,7 +14,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/toolresult"
+	"github.com/aicl-go/aicl/internal/mcpserver/toolresult"
 	"github.com/aicl-go/aicl/vocab"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/toolresult"
+	"github.com/aicl-go/aicl/internal/mcpserver/toolresult"
 )
 
 const (

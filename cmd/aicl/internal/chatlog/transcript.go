@@ -7,7 +7,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/toolresult"
+	"github.com/aicl-go/aicl/internal/mcpserver/toolresult"
 )
 
 // A transcript is the AICL text of one log, as it grows.
