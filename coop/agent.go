@@ -68,7 +68,7 @@ func (a *Agent) Run(ctx context.Context, bus Bus) error {
 	}
 	own := role{open: open, opens: a.Opens, wakes: a.Wake, revisits: true, onlyIn: a.OnlyIn, directory: newDirectory(self, colleagues{})}
 	for _, word := range a.Serves {
-		own.announces = append(own.announces, ServedWord{Name: word, Agent: a.Name, Word: a.Options.Vocabulary.Word(word)}.form())
+		own.announces = append(own.announces, ServedWord{Name: word, Agent: a.Name, Word: a.Options.Vocabulary.Word(word)}.Form())
 	}
 	return self.run(ctx, func(func()) role { return own })
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/served"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
 )
@@ -57,13 +58,7 @@ func (a Artifact) Form() *ast.Form {
 	return f
 }
 
-func blobForm(info BlobInfo, media string) *ast.Form {
-	blob := ast.NewForm("blob", ast.Sym(string(info.Hash))).With("bytes", ast.Int(info.Size))
-	if media != "" {
-		blob = blob.With("media", ast.Str(media))
-	}
-	return blob
-}
+func blobForm(info BlobInfo, media string) *ast.Form { return served.BlobForm(info, media) }
 
 // ParseArtifact reads a coop:artifact form, and ignores keys that it does not
 // know. Its error is a [diag.List] of all faults.

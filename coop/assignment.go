@@ -95,7 +95,7 @@ func (w *workload) judge(d *decision, a *assignment) (waits bool) {
 func (w *workload) tellOwn(d *decision, do *message, fact validate.Fact) bool {
 	c, served, key := w.c, w.services[fact.Form.Head], jobKey{do, "fact " + fact.Form.String()}
 	value, done, err := jobResult[ast.Term](c, key)
-	q, call := &query{service: served, form: fact.Form}, w.callFor(do)
+	q, call := served.about(fact.Form), w.callFor(do)
 	var tell *ast.Message
 	switch {
 	case served == nil || served.Kind != vocab.Fact:

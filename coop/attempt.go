@@ -1,13 +1,11 @@
 package coop
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/coop/internal/served"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -215,17 +213,4 @@ func failureAfter(setback *message) *Failure {
 	return f
 }
 
-// findingsInWords returns a list of findings on one line, without their places.
-func findingsInWords(err error) string {
-	findings, ok := errors.AsType[diag.List](err)
-	if !ok {
-		return err.Error()
-	}
-	texts := make([]string, len(findings))
-	for i, d := range findings {
-		if texts[i] = d.Text; d.Help != "" {
-			texts[i] += " (" + d.Help + ")"
-		}
-	}
-	return strings.Join(texts, "; ")
-}
+func findingsInWords(err error) string { return served.InWords(err) }

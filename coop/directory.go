@@ -22,7 +22,8 @@ type ServedWord struct {
 	Timeout time.Duration
 }
 
-func (w ServedWord) form() *ast.Form {
+// Form returns w as an agent announces it.
+func (w ServedWord) Form() *ast.Form {
 	f := ast.NewForm(headServes, ast.Sym(w.Name)).With("agent", &ast.Agent{Name: w.Agent})
 	if w.Timeout > 0 {
 		f = f.With("timeout", ast.Span(w.Timeout))

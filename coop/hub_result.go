@@ -5,10 +5,11 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/served"
 )
 
 // mostResultBytes bounds the artifacts in one done, and leaves room for its header and keys.
-const mostResultBytes = MaxMessageBytes - 10_000
+const mostResultBytes = served.MostResultBytes
 
 // finish closes a complete goal with its artifacts, in slices if one message
 // cannot hold them. The slices follow from the log alone, so a hub that takes

@@ -130,7 +130,7 @@ func (s *Specialist) run(ctx context.Context, bus Bus, team colleagues) error {
 		announced = append(announced, capability.Form())
 	}
 	for _, served := range s.Serves {
-		announced = append(announced, ServedWord{served.Word, s.Name, w.services[served.Word].Word, s.Timeout}.form())
+		announced = append(announced, ServedWord{served.Word, s.Name, w.services[served.Word].Word, s.Timeout}.Form())
 	}
 	return self.run(ctx, func(func()) role {
 		return role{open: w.open, grace: s.Grace, announces: announced, onlyIn: s.OnlyIn, directory: w.directory}

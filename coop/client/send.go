@@ -37,7 +37,7 @@ func (c *Conversation) Send(ctx context.Context, m *ast.Message) (Sent, error) {
 		return Sent{}, err
 	}
 	for {
-		sealed, err := c.complete(m)
+		sealed, err := c.Complete(m)
 		if err != nil {
 			return Sent{}, err
 		}
@@ -65,7 +65,8 @@ func (c *Conversation) readAfterRefusal(ctx context.Context, refusal error) erro
 	return refusal
 }
 
-func (c *Conversation) complete(d *ast.Message) (Sealed, error) {
+// Complete returns what [Conversation.Send] would store for d, were nothing more to be read.
+func (c *Conversation) Complete(d *ast.Message) (Sealed, error) {
 	var at time.Time
 	if !isDraft(d) {
 		return Seal(c.log, d, at, c.client.Key)
