@@ -32,6 +32,7 @@ func relayCommand() *cli.Command {
 			knownFlag(), vocabFlag(), keysFlag(),
 			durationFlag{&cli.StringFlag{Name: "skew", Value: "300s", Usage: "refuse a message whose :at is more than `DURATION` off; 0 takes any"}},
 			tokenFlag(),
+			&cli.StringFlag{Name: "tokens", TakesFile: true, Usage: "give agents their own tokens, from the JSON object in `FILE`"},
 			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer requests for the host `NAME[,NAME…]`"},
 			&cli.IntFlag{Name: "max-connections", Value: relay.DefaultMaxConnections, Usage: "keep at most `N` connections open"},
 		),
@@ -53,12 +54,31 @@ func relayOptions(c *cli.Context) (opts relay.Options, checks coop.BusOptions, e
 	if opts.Token, err = relayToken(c); err != nil {
 		return opts, checks, err
 	}
-	if name, err := os.Hostname(); err == nil && opts.Token != "" {
+	if opts.Tokens, err = agentTokens(c); err != nil {
+		return opts, checks, err
+	}
+	if name, err := os.Hostname(); err == nil && (opts.Token != "" || opts.Tokens != nil) {
 		opts.Hosts = append(opts.Hosts, name)
 	}
 	opts.Check, err = validateOptions(c)
 	checks = coop.BusOptions{Known: opts.Check.Known, Vocabulary: opts.Check.Vocabulary, Keys: opts.Check.Keys, Skew: durationOption(c, "skew")}
 	return opts, checks, err
+}
+
+func agentTokens(c *cli.Context) (relay.Tokens, error) {
+	if !c.IsSet("tokens") {
+		return nil, nil
+	}
+	file, err := openFile(c.String("tokens"))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	tokens, err := relay.ReadTokens(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.String("tokens"), err)
+	}
+	return tokens, nil
 }
 
 // listen opens the relay's port, unless opts may not serve there.
@@ -67,8 +87,10 @@ func listen(c *cli.Context, opts relay.Options) (*net.TCPListener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--host: %w", err)
 	}
-	if err := opts.CheckAccess(address); err != nil {
+	if err := opts.CheckAccess(address); errors.Is(err, relay.ErrTokenNeeded) {
 		return nil, usagef("%w; give one with --token-file FILE", err)
+	} else if err != nil {
+		return nil, err
 	}
 	network := "tcp"
 	if address.IP.To4() != nil {

@@ -2,8 +2,6 @@ package relay
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"net"
 	"net/http"
 	"net/netip"
@@ -15,7 +13,7 @@ import (
 )
 
 // admit applies the rules that come before any route.
-func (s *server) admit(w http.ResponseWriter, r *http.Request) error {
+func (s *server) admit(w http.ResponseWriter, r *http.Request, bearsToken bool) error {
 	switch escaped := r.URL.EscapedPath(); {
 	case r.Context().Value(surplusKey{}) != nil:
 		w.Header().Set("Retry-After", "1")
@@ -24,7 +22,7 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request) error {
 		return statusErrorf(http.StatusForbidden, "unexpected Host %.100q: if that is this relay's name, start it with --allow-host", r.Host)
 	case isForeign(r):
 		return statusErrorf(http.StatusForbidden, "a request from a web page of another Origin is refused")
-	case !s.bearsToken(r) && escaped != "/health" && escaped != "/healthz":
+	case !bearsToken && escaped != "/health" && escaped != "/healthz":
 		w.Header()["Www-Authenticate"] = []string{"Bearer", `Basic realm="aicl relay"`}
 		return statusErrorf(http.StatusUnauthorized, "this relay needs its token: send Authorization: Bearer TOKEN")
 	case escaped != path.Clean(escaped):
@@ -58,17 +56,13 @@ func isForeign(r *http.Request) bool {
 	return (site == "cross-site" || site == "same-site") && !followsLink
 }
 
-// bearsToken takes the token as a password too, which is all a browser can ask for.
-func (s *server) bearsToken(r *http.Request) bool {
-	if s.opts.Token == "" {
-		return true
-	}
+// tokenOf takes the token as a password too, which is all a browser can ask for.
+func tokenOf(r *http.Request) string {
 	_, token, _ := r.BasicAuth()
 	if scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		token = strings.TrimSpace(bearer)
 	}
-	got, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.opts.Token))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
+	return token
 }
 
 // connCount counts open connections. One past the limit is told so and closed;

@@ -16,14 +16,55 @@ import (
 type response struct {
 	http.ResponseWriter
 	status int // 0 until the answer has begun
+
+	// permit, unless it is nil, is asked before the answer begins, and before it
+	// goes on after a flush. Once it has said no, nothing more is written.
+	permit    func() error
+	permitted bool
+	denial    error
+}
+
+func (w *response) check() error {
+	if w.permit != nil && !w.permitted && w.denial == nil {
+		w.denial = w.permit()
+		w.permitted = w.denial == nil
+	}
+	return w.denial
+}
+
+// settle returns why the handler's answer, or its error, must not be shown. After it, anything may be written.
+func (w *response) settle() (denial error) {
+	if denial = w.denial; w.status == 0 {
+		denial = w.check()
+	}
+	if w.permit, w.denial = nil, nil; denial != nil {
+		for _, header := range []string{"Content-Length", "Etag"} {
+			w.Header().Del(header)
+		}
+	}
+	return denial
+}
+
+// FlushError is for [http.ResponseController].
+func (w *response) FlushError() error {
+	if err := w.check(); err != nil {
+		return err
+	}
+	w.permitted = false
+	return http.NewResponseController(w.ResponseWriter).Flush()
 }
 
 func (w *response) WriteHeader(status int) {
-	w.status = status
-	w.ResponseWriter.WriteHeader(status)
+	if w.check() == nil {
+		w.status = status
+		w.ResponseWriter.WriteHeader(status)
+	}
 }
 
 func (w *response) Write(p []byte) (int, error) {
+	if err := w.check(); err != nil {
+		return 0, err
+	}
 	if w.status == 0 {
 		w.status = http.StatusOK
 	}
@@ -72,6 +113,10 @@ func statusErrorf(status int, format string, args ...any) error {
 }
 
 func errNoEndpoint() error { return &statusError{http.StatusNotFound, noSuchEndpoint} }
+
+func errStopping() error {
+	return statusErrorf(http.StatusServiceUnavailable, "the relay is shutting down; try again")
+}
 
 func statusOf(err error) int {
 	if fault, ok := errors.AsType[*statusError](err); ok {

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/bus"
 )
 
@@ -18,11 +20,32 @@ func (s *server) getHeld(w http.ResponseWriter, r *http.Request) error {
 	if !ok {
 		return fmt.Errorf("telling who holds a name: %w", errors.ErrUnsupported)
 	}
-	held, err := reporter.Held(r.Context(), ast.Name(r.PathValue("name")))
+	name := ast.Name(r.PathValue("name"))
+	if agent := agentOf(r); agent != "" && agent != name {
+		if err := s.checkAnnounced(r.Context(), name); err != nil {
+			return err
+		}
+	}
+	held, err := reporter.Held(r.Context(), name)
 	if err != nil {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, heldBody{held})
+}
+
+// checkAnnounced lets agents learn whether another is alive only if that has offered its services.
+func (s *server) checkAnnounced(ctx context.Context, name ast.Name) error {
+	info, err := s.bus.Stat(ctx, coop.AgentsConv)
+	if err != nil {
+		return err
+	}
+	p := s.party(partyKey{conv: info.Conv, epoch: info.Epoch}, s.bus)
+	return p.read(ctx, func() error {
+		if !slices.Contains(p.view.Log().Participants(), name) {
+			return forbiddenf("%.80q has not announced itself, so only its own token may ask for its name", name)
+		}
+		return nil
+	})
 }
 
 // holdName keeps a name for as long as the request's body keeps coming.

@@ -1,13 +1,13 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"math"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -27,19 +27,15 @@ type poll struct {
 
 func parsePoll(r *http.Request) (p poll, err error) {
 	query := r.URL.Query()
-	p.agent = ast.Name(strings.TrimPrefix(query.Get("for"), "@"))
+	p.agent = nameIn(r, "for")
 	p.epoch = query.Get("epoch")
 	if text := query.Get("after"); text != "" {
 		if p.after, err = strconv.ParseUint(text, 10, strconv.IntSize-1); err != nil {
 			return p, statusErrorf(http.StatusBadRequest, "after must be a whole number from 0, not %.40q", text)
 		}
 	}
-	if text := query.Get("wait"); text != "" {
-		seconds, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(seconds) || seconds < 0 {
-			return p, statusErrorf(http.StatusBadRequest, "wait must be a number of seconds from 0, not %.40q", text)
-		}
-		p.wait = time.Duration(min(seconds, MaxWait.Seconds()) * float64(time.Second))
+	if p.wait, err = waitOf(r); err != nil {
+		return p, err
 	}
 	if text := query.Get("limit"); text != "" {
 		if p.limit, err = strconv.Atoi(text); err != nil || p.limit < 1 {
@@ -47,6 +43,15 @@ func parsePoll(r *http.Request) (p poll, err error) {
 		}
 	}
 	return p, nil
+}
+
+func waitOf(r *http.Request) (time.Duration, error) {
+	text := cmp.Or(r.URL.Query().Get("wait"), "0")
+	seconds, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(seconds) || seconds < 0 {
+		return 0, statusErrorf(http.StatusBadRequest, "wait must be a number of seconds from 0, not %.40q", text)
+	}
+	return time.Duration(min(seconds, MaxWait.Seconds()) * float64(time.Second)), nil
 }
 
 func (p poll) wants(m *ast.Message) bool {
@@ -60,6 +65,10 @@ func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if err := s.awaitMessage(r, p); err != nil {
+		return err
+	}
+	reader, err := s.plainReaderOf(r)
+	if err != nil {
 		return err
 	}
 	info, err := s.bus.Stat(r.Context(), convOf(r))
@@ -86,7 +95,11 @@ func (s *server) getMessages(w http.ResponseWriter, r *http.Request) error {
 		if read = entry.N; !p.wants(entry.Message) {
 			continue
 		}
-		if err := page.add(messageBody{N: entry.N}, entry.Text); err != nil {
+		plain, err := reader.read(r.Context(), entry)
+		if err == nil {
+			err = page.add(messageItem{messageBody{N: entry.N}, plain}, entry.Text)
+		}
+		if err != nil {
 			return err
 		}
 		if p.limit > 0 && (page.count >= p.limit || page.size >= pageBytes) {
@@ -200,15 +213,19 @@ func (s *server) getInbox(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := inboxPage{pageWriter: pageWriter{w: w, list: "events"}, poll: p, end: inboxEnd{Next: p.after}}
-	err = page.fill(r.Context(), s.bus)
+	reader, err := s.plainReaderOf(r)
+	if err != nil {
+		return err
+	}
+	page := inboxPage{pageWriter: pageWriter{w: w, list: "events"}, reader: reader, poll: p, end: inboxEnd{Next: p.after}}
+	err = page.fill(r.Context(), s.busOf(r))
 	if err == nil && page.count == 0 && p.wait > 0 {
 		var event bus.Event
 		if event, err = s.awaitEvent(r, p, page.end.Next); err == nil && event.Kind != 0 {
-			err = page.addEvent(event)
+			err = page.addEvent(r.Context(), event)
 		}
 		if err == nil && !page.isFull() {
-			err = page.fill(r.Context(), s.bus)
+			err = page.fill(r.Context(), s.busOf(r))
 		}
 	}
 	if err != nil && page.count == 0 { // else the next request is told
@@ -220,25 +237,33 @@ func (s *server) getInbox(w http.ResponseWriter, r *http.Request) error {
 type inboxPage struct {
 	pageWriter
 	poll
-	end inboxEnd
+	reader *plainReader
+	end    inboxEnd
 }
 
 func (p *inboxPage) isFull() bool {
 	return p.size >= pageBytes || p.count >= pageMessages || (p.limit > 0 && p.count >= p.limit)
 }
 
-func (p *inboxPage) addEvent(event bus.Event) error {
+func (p *inboxPage) addEvent(ctx context.Context, event bus.Event) error {
+	plain, err := p.reader.read(ctx, event.Entry)
+	if errors.Is(err, bus.ErrDeleted) {
+		return nil // the event of the deletion follows
+	}
+	if err != nil {
+		return err
+	}
 	if p.end = (inboxEnd{event.Seq, event.Kind == bus.CaughtUp}); p.end.CaughtUp {
 		return nil
 	}
-	return p.add(eventBody{Seq: event.Seq, Conv: event.Conv, Epoch: event.Epoch, N: event.N, Deleted: event.Kind == bus.Deleted}, event.Text)
+	return p.add(eventItem{eventBody{Seq: event.Seq, Conv: event.Conv, Epoch: event.Epoch, N: event.N, Deleted: event.Kind == bus.Deleted}, plain}, event.Text)
 }
 
 // fill adds the events that are there now.
 func (p *inboxPage) fill(ctx context.Context, from bus.Bus) error {
 	for event, err := range from.Inbox(ctx, p.agent, p.end.Next) {
 		if err == nil {
-			err = p.addEvent(event)
+			err = p.addEvent(ctx, event)
 		}
 		if err != nil || p.end.CaughtUp || p.isFull() {
 			return err
@@ -251,7 +276,7 @@ func (p *inboxPage) fill(ctx context.Context, from bus.Bus) error {
 func (s *server) awaitEvent(r *http.Request, p poll, after uint64) (bus.Event, error) {
 	ctx, cancel := s.waiting(r, p.wait)
 	defer cancel()
-	for event, err := range s.bus.Inbox(ctx, p.agent, after) {
+	for event, err := range s.busOf(r).Inbox(ctx, p.agent, after) {
 		if err != nil && ctx.Err() != nil {
 			break
 		}

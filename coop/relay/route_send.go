@@ -29,6 +29,9 @@ func (s *server) postMessage(w http.ResponseWriter, r *http.Request) (err error)
 		return err
 	}
 	defer done()
+	if r.URL.Query().Has("as") && r.PathValue("n") == "" {
+		return s.postDraft(w, r, body)
+	}
 	m, warnings, err := decodeMessage(body, r.Header.Get("Content-Type"))
 	if err != nil {
 		return err
@@ -45,18 +48,14 @@ func (s *server) postMessage(w http.ResponseWriter, r *http.Request) (err error)
 // send stores m, on the condition that r's path may set.
 func (s *server) send(r *http.Request, m *ast.Message) (bus.Receipt, error) {
 	if r.PathValue("n") == "" {
-		return s.bus.Send(r.Context(), convOf(r), m)
+		return s.busOf(r).Send(r.Context(), convOf(r), m)
 	}
 	n, nErr := strconv.ParseUint(r.PathValue("n"), 10, strconv.IntSize-1)
 	epoch, epochErr := strconv.ParseUint(r.URL.Query().Get("epoch"), 10, 64)
-	sender, ok := s.bus.(bus.ConditionalSender)
-	switch {
-	case nErr != nil || epochErr != nil:
+	if nErr != nil || epochErr != nil {
 		return bus.Receipt{}, statusErrorf(http.StatusBadRequest, "write /after/N?epoch=E, with the conversation's length and epoch as whole numbers from 0")
-	case !ok:
-		return bus.Receipt{}, fmt.Errorf("a conditional send: %w", errors.ErrUnsupported)
 	}
-	return sender.SendAfter(r.Context(), bus.ConvInfo{Conv: convOf(r), Len: int(n), Epoch: epoch}, m)
+	return sendAfter(r.Context(), s.busOf(r), bus.ConvInfo{Conv: convOf(r), Len: int(n), Epoch: epoch}, m)
 }
 
 // readBody returns a posted message's bytes. A large one takes a turn, which
@@ -116,16 +115,7 @@ func decodeMessage(body []byte, contentType string) (m *ast.Message, warnings di
 	case !ok:
 		return nil, nil, statusErrorf(http.StatusBadRequest, "error %s: %v", codec.CodeSyntax, err)
 	}
-	// A line is all that the sender sees, and no id leads to the place.
-	for i, d := range faults {
-		if d.Place.Pos.IsValid() {
-			faults[i].Text += " (at " + d.Place.Pos.String() + ")"
-		}
-		if d.Help != "" {
-			faults[i].Text, faults[i].Help = faults[i].Text+"; "+d.Help, ""
-		}
-	}
-	return nil, nil, &bus.Refusal{Findings: faults}
+	return nil, nil, asRefusal(faults)
 }
 
 // encodingOf trusts a declared type, but for text under the JSON type that many

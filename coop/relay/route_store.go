@@ -14,7 +14,7 @@ import (
 const healthTimeout = 3 * time.Second
 
 func (s *server) listConversations(w http.ResponseWriter, r *http.Request) error {
-	infos, err := s.bus.List(r.Context())
+	infos, err := s.busOf(r).List(r.Context())
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (s *server) putBlob(w http.ResponseWriter, r *http.Request) error {
 	if r.ContentLength > bus.MaxBlobBytes {
 		return statusErrorf(http.StatusRequestEntityTooLarge, "a blob holds at most %d bytes", bus.MaxBlobBytes)
 	}
-	info, err := s.bus.PutBlob(r.Context(), hash.Verify(steady(w, r, stallTimeout)))
+	info, err := s.busOf(r).PutBlob(r.Context(), hash.Verify(steady(w, r, stallTimeout)))
 	if errors.Is(err, bus.ErrCorrupt) {
 		return statusErrorf(http.StatusBadRequest, "%v", err)
 	}
@@ -61,7 +61,7 @@ func (s *server) putBlob(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) getBlob(w http.ResponseWriter, r *http.Request) error {
-	blob, err := s.bus.GetBlob(r.Context(), bus.BlobHash(r.PathValue("hash")))
+	blob, err := s.busOf(r).GetBlob(r.Context(), bus.BlobHash(r.PathValue("hash")))
 	if err != nil {
 		return err
 	}

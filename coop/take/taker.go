@@ -169,6 +169,21 @@ func (t *Taker) Refuse(ctx context.Context, n int, reason string) (Result, error
 	return t.complete(ctx, r, err)
 }
 
+// Unanswered is [Taker.Refuse] in the name of the condition or the rule that reads a fact of [Wait.Needs].
+func (t *Taker) Unanswered(ctx context.Context, n int, fact validate.Fact, reason string) (Result, error) {
+	var r round
+	err := t.read(ctx, func() (err error) {
+		r, err = t.carryOut(ctx, n, func(n int, now time.Time) Step {
+			if step, settled := t.ledger.settled(n); settled {
+				return step
+			}
+			return t.ledger.Unanswered(n, now, fact, reason)
+		})
+		return err
+	})
+	return t.complete(ctx, r, err)
+}
+
 func (t *Taker) refusing(reason string) func(int, time.Time) Step {
 	return func(n int, _ time.Time) Step {
 		if step, settled := t.ledger.settled(n); settled {

@@ -35,6 +35,7 @@ type Index struct {
 
 	mu    sync.RWMutex
 	shown snapshot
+	gone  []deletion // the latest, in order
 }
 
 // New returns the index of b, of which nothing is read yet.
@@ -64,7 +65,9 @@ func (x *Index) Sync(ctx context.Context) error {
 		for conv := range x.folds {
 			x.forget(conv)
 		}
-		x.read = 0
+		x.mu.Lock()
+		x.read, x.gone = 0, nil
+		x.mu.Unlock()
 		err = x.catchUp(ctx)
 	}
 	if err == nil {
@@ -85,12 +88,29 @@ func (x *Index) catchUp(ctx context.Context) error {
 		case bus.CaughtUp:
 			return nil
 		case bus.Deleted:
+			x.noteDeletion(event)
 			x.forget(event.Conv)
 		case bus.Stored:
 			x.note(event)
 		}
 	}
 	return errors.New("the inbox ended before it had caught up")
+}
+
+// mostDeletions is of how many deletions the index knows whom they concern.
+const mostDeletions = 10_000
+
+type deletion struct {
+	seq     uint64
+	members []ast.Name
+}
+
+func (x *Index) noteDeletion(event bus.Event) {
+	if f := x.folds[event.Conv]; f != nil {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.gone = append(x.gone[max(len(x.gone)+1-mostDeletions, 0):], deletion{event.Seq, f.Members})
+	}
 }
 
 func (x *Index) forget(conv bus.Conv) {

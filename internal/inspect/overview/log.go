@@ -36,13 +36,14 @@ func (r Request) isStanding() bool { return r.Act == ast.Sub && r.Taken }
 type log struct {
 	*validate.Log
 	pending map[int]pending
-	owing   map[ast.Name]int      // how many of the pending dos each was sent
-	subs    map[subscription]bool // taken on, and not known to be over
-	failed  bool                  // the last request from outside to close did not succeed
+	owing   map[ast.Name]int         // how many of the pending dos each was sent
+	subs    map[subscription]pending // taken on, and not known to be over
+	failed  bool                     // the last request from outside to close did not succeed
 }
 
 type pending struct {
-	text string
+	text     string
+	deadline time.Time
 	// outside says that it is no part of other work: it has no :for, and its sender had no do to answer.
 	outside bool
 }
@@ -53,7 +54,7 @@ type subscription struct {
 }
 
 func newLog() *log {
-	return &log{Log: validate.New(validate.Options{}), pending: map[int]pending{}, owing: map[ast.Name]int{}, subs: map[subscription]bool{}}
+	return &log{Log: validate.New(validate.Options{}), pending: map[int]pending{}, owing: map[ast.Name]int{}, subs: map[subscription]pending{}}
 }
 
 func (l *log) at(n int) validate.Entry {
@@ -70,7 +71,7 @@ func (l *log) add(entry bus.Entry) {
 	}
 	if m.Act.IsRequest() && !now.Closed {
 		p := pending{outside: m.Keys.Get(take.KeyFor) == nil && l.owing[m.From] == 0}
-		if len(entry.Text) <= mostKeptBytes {
+		if p.deadline, _ = m.Deadline(); len(entry.Text) <= mostKeptBytes {
 			p.text = entry.Text
 		}
 		l.open(now, p)
@@ -80,7 +81,7 @@ func (l *log) add(entry bus.Entry) {
 func (l *log) noteReply(reply, target validate.Entry) {
 	switch {
 	case target.Act == ast.Sub && l.OutcomeFor(target.N, reply.From).TakenBy == reply.N:
-		l.subs[subscription{target.N, reply.From}] = true
+		l.subs[subscription{target.N, reply.From}] = l.pending[target.N]
 	case reply.Act == ast.Retract && target.ReplyTo != 0: // to retract an answer opens its request again
 		_, known := l.pending[target.ReplyTo]
 		if request, isOpen := l.Request(target.ReplyTo); isOpen && !known {
@@ -132,12 +133,14 @@ func (l *log) requests(info bus.ConvInfo) (requests []Request) {
 			requests = append(requests, r)
 		}
 	}
-	for s := range l.subs {
+	for s, p := range l.subs {
 		sub, outcome := l.at(s.n), l.OutcomeFor(s.n, s.server)
 		if outcome.Result != validate.Succeeded || outcome.TakenBy == 0 || l.Ended(sub.Conv, sub.From, s.server) {
 			delete(l.subs, s)
 		} else {
-			requests = append(requests, describe(sub, s.server))
+			r := describe(sub, s.server)
+			r.Deadline, r.text = p.deadline, p.text
+			requests = append(requests, r)
 		}
 	}
 	slices.SortFunc(requests, func(a, b Request) int { return cmp.Or(a.N-b.N, cmp.Compare(a.OwedBy, b.OwedBy)) })

@@ -143,6 +143,19 @@ func (x *Index) Entry(ctx context.Context, r Request) (bus.Entry, error) {
 	return bus.Entry{}, bus.ErrDeleted
 }
 
+// Shows reports whether an event up to [Index.Seq] is shown to viewer. A deletion
+// is shown to those who were members, if the index had read the conversation.
+func (x *Index) Shows(viewer ast.Name, event bus.Event) bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	if event.Kind == bus.Deleted {
+		i, found := slices.BinarySearchFunc(x.gone, event.Seq, func(d deletion, seq uint64) int { return cmp.Compare(d.seq, seq) })
+		return viewer == "" || (found && slices.Contains(x.gone[i].members, viewer))
+	}
+	r := x.shown.convs[event.Conv]
+	return r != nil && r.Epoch == event.Epoch && r.ShownTo(viewer)
+}
+
 // ShowsBlob reports whether a conversation that is shown to viewer names the blob.
 func (x *Index) ShowsBlob(viewer ast.Name, hash bus.BlobHash) bool {
 	x.mu.RLock()
