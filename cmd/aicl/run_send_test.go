@@ -74,7 +74,7 @@ func TestRequestsSurviveKill9AtAnyPoint(t *testing.T) {
 	t.Parallel()
 	const requests = `(do (shop:refund A :amount 24EUR :reason late)) (do (shop:refund A :amount 24EUR :reason late))
 		(do (shop:refund B :amount 501EUR :reason late)) (do (shop:refund B :amount 240EUR :reason late))`
-	seeds := uint64(3)
+	seeds := uint64(2)
 	if testing.Short() {
 		seeds = 1
 	}

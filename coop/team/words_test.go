@@ -111,8 +111,7 @@ func TestRulesHoldForToolsAndABrokenServerFailsAlone(t *testing.T) {
 	for _, outcome := range outcomes {
 		acts = append(acts, outcome.Act.String())
 	}
-	if got := strings.Join(acts, " "); err != nil || (got != "no done done fail fail done" && got != "no done done clar fail done") || strings.Count(transcript.String(), "coop:interrupted") != 1 {
+	if got := strings.Join(acts, " "); err != nil || got != "no done done fail fail done" || strings.Count(transcript.String(), "coop:interrupted") != 1 {
 		t.Errorf("got %s, %v:\n%s", got, err, &transcript)
 	}
-	t.Log(transcript.String())
 }
