@@ -148,14 +148,14 @@ func (s *Server) open(ctx context.Context) (*session, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
-	if s.session != nil && s.session.isAlive(ctx) {
+	switch {
+	case s.session != nil && s.session.isAlive(ctx):
 		return s.session, nil
-	} else if s.life.Err() != nil {
+	case s.life.Err() != nil:
 		return nil, errors.New("the server was stopped")
-	} else if ctx.Err() != nil {
+	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	}
-	if s.session != nil {
+	case s.session != nil:
 		if s.session.close(); s.Logger != nil && s.URL == "" {
 			s.Logger.Warn("starting an MCP server again", "agent", s.Name)
 		}

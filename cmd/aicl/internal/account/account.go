@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
+	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/english"
@@ -97,12 +98,14 @@ func step(m, request *ast.Message, isDirect bool) (label, text string) {
 		return "done", body(m) + "; " + take.Reason(m)
 	case m.Act == ast.Done:
 		return "done", body(m)
-	case m.Act == ast.No, m.Act == ast.Clar:
-		return "refused", take.Reason(m)
+	case m.Act == ast.No:
+		return "refused", reason(m)
+	case m.Act == ast.Clar:
+		return "failed", "it was not understood: " + reason(m)
 	case m.Act == ast.Fail && m.Keys.Get(ast.KeyWhy) != nil && m.Keys.Get(ast.KeyWhy).String() == "(coop:interrupted)":
 		return "failed", strings.TrimSuffix("it was interrupted, and may have run: "+take.Reason(m), ": (coop:interrupted)")
 	case m.Act == ast.Fail:
-		return "failed", fmt.Sprintf("%v: %s", m.Keys.Get(ast.KeyCode), take.Reason(m))
+		return "failed", fmt.Sprintf("%v: %s", m.Keys.Get(ast.KeyCode), reason(m))
 	case m.Act == ast.Retract:
 		return "given up", "by " + by
 	}
@@ -112,6 +115,18 @@ func step(m, request *ast.Message, isDirect bool) (label, text string) {
 		}
 	}
 	return "also", english.Sentence(m, english.Answered{})
+}
+
+// reason is [take.Reason], with the runtime's own reasons in words too.
+func reason(m *ast.Message) string {
+	why, text := m.Keys.Get(ast.KeyWhy), take.Reason(m)
+	if m.Act == ast.Clar && len(m.Body) > 0 {
+		why = m.Body[0]
+	}
+	if why != nil && text == why.String() {
+		return (&coop.Failure{Why: why}).Error()
+	}
+	return text
 }
 
 // told returns what m says, in the words of the question if it only gives that its values.
