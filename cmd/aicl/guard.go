@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -47,7 +48,7 @@ func guardCommand() *cli.Command {
 	}
 }
 
-// A headerValue collects the values of --header. No error quotes one.
+// A headerValue collects the values of --header.
 type headerValue http.Header
 
 func (h headerValue) String() string { return "" }
@@ -72,6 +73,7 @@ func runGuard(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(40)) // most of its heap is a history that stays
 	defer outliveClosedPipe()()
 	ctx, stop := untilInterrupted(c)
 	defer stop()

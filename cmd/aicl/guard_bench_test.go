@@ -40,7 +40,11 @@ func BenchmarkGuard(b *testing.B) {
 		old := long.guard("0")
 		old.Await(old.Request("tools/list", "{}"))
 		b.ReportMetric(time.Since(began).Seconds(), "s-to-list")
-		pay(old)()
+		for range 5 { // a slow machine can take longer over the history than one call waits
+			if !old.Call("echo", `{"text":"first"}`).Result.IsError {
+				break
+			}
+		}
 		b.ReportMetric(time.Since(began).Seconds(), "s-to-first-call")
 
 		steps := []func(){

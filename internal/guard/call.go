@@ -59,6 +59,10 @@ func (s *session) judge(c *call) {
 		result, resumed, err = s.submit(ctx, c)
 	}
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		s.turnAway(c, notMade(errors.New("the guard's store is slow, or its history is still being read; try again in a minute")))
+	case errors.Is(err, context.Canceled):
+		s.turnAway(c, notMade(s.ending()))
 	case err != nil:
 		s.turnAway(c, notMade(err))
 	case resumed:

@@ -103,7 +103,7 @@ func TestNothingPassesUnjudged(t *testing.T) {
 	p.Write(`{"jsonrpc":"2.0","id":` + hang + `.0,"method":"ping","params":{"SECRET":1}}`)
 	r.has(p.Await(hang+".0").Raw, "has not been answered")
 	p.Write(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + hang + `}}`)
-	end()
+	_ = end()
 	sent, _ := os.ReadFile(wire)
 	r.counts(string(sent), "SECRET", 0)
 	r.counts(string(sent), "\r", 0)
@@ -117,7 +117,7 @@ func TestApproval(t *testing.T) {
 	const large = `{"to":"ann","amount":240}`
 	r.refused(p.Call("pay", large), "approval of manager", "the rule large: Large sums are approved.", "aicl answer --as manager --dir '/my store' guard-t t.1 yes")
 	r.refused(p.Call("pay", `{"amount":240,"to":"ann"}`), "t.1 yes")
-	end()
+	_ = end()
 	r.answer(1, ast.Acc)
 	p, _ = r.start()
 	r.refused(p.Call("pay", `{"to":"ann","amount":2400}`), "approval of manager")

@@ -35,7 +35,7 @@ func tour(t *testing.T, transport mcp.Transport) string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		json.NewEncoder(&text).Encode(result)
+		_ = json.NewEncoder(&text).Encode(result)
 	}
 	note(session.InitializeResult(), nil)
 	for tool, err := range session.Tools(ctx, nil) {

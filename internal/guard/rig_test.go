@@ -78,7 +78,7 @@ func (r *rig) run() (io.WriteCloser, io.ReadCloser, func() error) {
 		in.Close()
 		return <-ended
 	})
-	r.Cleanup(func() { end() })
+	r.Cleanup(func() { _ = end() })
 	return in, out, end
 }
 
@@ -139,7 +139,10 @@ func (r *rig) audit() {
 		r.Fatal(err)
 	}
 	log := validate.New(validate.Options{Vocabulary: v})
-	for entry := range r.Bus.Read(r.Context(), r.Conv, 0) {
+	for entry, err := range r.Bus.Read(r.Context(), r.Conv, 0) {
+		if err != nil {
+			r.Fatal(err)
+		}
 		if findings := log.Add(entry.Message); len(findings) > 0 {
 			r.Errorf("%.300s: %v", entry.Text, findings)
 		}

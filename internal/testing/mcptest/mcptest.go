@@ -127,7 +127,7 @@ func failure(s string) result {
 // add adds a tool with these keys. One that ends in ? is optional, and amount and bytes are integers.
 func (s *server) add(name, keys string, serve func(context.Context, request, arguments) result) {
 	properties, required := map[string]map[string]string{}, []string{}
-	for _, key := range strings.Fields(keys) {
+	for key := range strings.FieldsSeq(keys) {
 		key, optional := strings.CutSuffix(key, "?")
 		switch properties[key] = map[string]string{"type": "string"}; key {
 		case "amount", "bytes":
