@@ -15,6 +15,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/internal/served"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/media"
 	"github.com/aicl-go/aicl/sign"
 )
 
@@ -58,7 +59,7 @@ func (a Artifact) Form() *ast.Form {
 	return f
 }
 
-func blobForm(info BlobInfo, media string) *ast.Form { return served.BlobForm(info, media) }
+func blobForm(info BlobInfo, mime string) *ast.Form { return served.BlobForm(info, mime) }
 
 // ParseArtifact reads a coop:artifact form, and ignores keys that it does not
 // know. Its error is a [diag.List] of all faults.
@@ -115,6 +116,9 @@ func (a Artifact) Open(ctx context.Context, bus Bus) (bytes io.ReadCloser, err e
 	switch {
 	case !a.HasBytes():
 		return nil, fmt.Errorf("artifact %s has only a URI, which is never opened: %w", a.ID, ErrNotFound)
+	case a.Data == nil && a.Content == "" && a.Value != nil && a.MIME == media.JSON:
+		text, err := codec.PlainJSON(a.Value)
+		return io.NopCloser(strings.NewReader(string(text) + "\n")), err
 	case a.Data == nil:
 		bytes = io.NopCloser(strings.NewReader(a.Content))
 	default:

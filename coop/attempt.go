@@ -1,12 +1,12 @@
 package coop
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
-	"github.com/aicl-go/aicl/coop/internal/served"
-	"github.com/aicl-go/aicl/validate"
 )
 
 // An attempt is a goal's progress as the log shows it. The hub decides by it,
@@ -16,201 +16,302 @@ type attempt struct {
 	goal    *goalState
 	ok      *message // nil until the hub takes the goal on
 	steps   []*step  // in the plan's order; nil until that is told
+	left    int      // how many of them are neither done nor skipped
 	byID    map[TaskID]*step
 	running []*message // the goal's tasks that are open, in order
+
+	orders, earlier map[TaskID][]*message // the requests for each task, in this attempt and in those before it
+	troubled        map[*step]bool        // the steps with a setback
+	fault           *Failure              // of the first step that has one
 }
 
-// A step is a task of the plan.
+// A step is a task of the plan, or its run for one item of its :each.
 type step struct {
 	Task
-	sources  []*step     // the steps that must be done first; nil for one that the plan lacks
-	do       *message    // nil until it is delegated
-	artifact *ast.Form   // nil until it is done
-	setback  *message    // the message that ended it without an artifact, or nil
-	status   *TaskStatus // nil until it is asked for
-	reused   bool        // the artifact is from an earlier attempt
-	visited  bool
+	sources, dependents []*step // a source is nil if the plan lacks it
+	unmet               int     // how many sources are not over
+
+	items     []*step
+	itemsLeft int
+	firstLeft int      // the items before this one are done
+	owner     *step    // of an item
+	item      ast.Term // and its value
+
+	do        *message  // its request; nil until it is delegated, and between tries
+	failed    int       // the tries before do
+	notBefore time.Time // the end of the wait for the next
+	artifact  *ast.Form // nil until it is done
+	setback   *message  // the message that ended its last try without an artifact, or nil
+	fault     *Failure  // why its :if or :each cannot be followed, or nil
+	skipped   bool
+	reused    bool // the artifact is from an earlier attempt
+	over      bool // it is done or skipped, and its dependents know
+
+	status *TaskStatus // nil until it is asked for
 }
 
 func (l *goalLog) readAttempt(goal *goalState) *attempt {
-	a := &attempt{c: l.Conversation, goal: goal, ok: l.okOf(goal.message, goal.To), byID: map[TaskID]*step{}}
+	a := &attempt{
+		c: l.Conversation, goal: goal, ok: l.okOf(goal.message, goal.To),
+		byID: map[TaskID]*step{}, orders: map[TaskID][]*message{}, earlier: map[TaskID][]*message{}, troubled: map[*step]bool{},
+	}
+	for _, do := range goal.tasks {
+		a.note(do)
+	}
+	for earlier := goal.earlier; earlier != nil; earlier = earlier.earlier {
+		for _, do := range earlier.tasks {
+			a.earlier[taskIDOf(do)] = append(a.earlier[taskIDOf(do)], do)
+		}
+	}
 	if plan := l.planOf(goal); plan != nil {
 		for _, task := range plan.Tasks {
 			s := &step{Task: task}
 			a.steps, a.byID[task.ID] = append(a.steps, s), s
 		}
 	}
+	a.left = len(a.steps)
+	var first []*step
 	for _, s := range a.steps {
 		for _, id := range s.after() {
-			s.sources = append(s.sources, a.byID[id])
-		}
-	}
-	for _, do := range goal.tasks {
-		a.note(do)
-	}
-	if goal.earlier != nil {
-		finished := map[TaskID][]*message{}
-		for earlier := goal.earlier; earlier != nil; earlier = earlier.earlier {
-			for _, do := range earlier.tasks {
-				finished[taskIDOf(do)] = append(finished[taskIDOf(do)], do)
+			source := a.byID[id]
+			if s.sources = append(s.sources, source); source != nil {
+				source.dependents = append(source.dependents, s)
 			}
 		}
-		for _, s := range a.steps {
-			a.reuse(s, finished)
+		if s.unmet = len(s.sources); s.unmet == 0 {
+			first = append(first, s)
 		}
+	}
+	for _, s := range first {
+		a.open(s)
 	}
 	return a
 }
 
-// note takes in the state of one of the goal's tasks. Only a step's first do counts
-// for it, but for those that were taken back for another agent.
-func (a *attempt) note(do *message) {
+// note takes in the state of one of the goal's requests. It returns false if that
+// undoes what has followed from its step, so that the attempt must be read anew.
+func (a *attempt) note(do *message) bool {
 	i, listed := slices.BinarySearchFunc(a.running, do, byPosition)
 	if open := a.c.isOpen(do); open && !listed {
 		a.running = slices.Insert(a.running, i, do)
 	} else if listed && !open {
 		a.running = slices.Delete(a.running, i, i+1)
 	}
-	s := a.byID[taskIDOf(do)]
-	if s == nil || do.forged || a.c.wasReassigned(do) || (s.do != nil && s.do != do) {
-		return
+	id := taskIDOf(do)
+	if !slices.Contains(a.orders[id], do) {
+		a.orders[id] = append(a.orders[id], do)
 	}
-	s.do, s.artifact, s.setback, s.status = do, a.c.artifactOf(do), nil, nil
-	if s.artifact == nil {
-		s.setback = a.c.setbackOf(do)
+	s := a.byID[id]
+	if s == nil || !s.isDue() {
+		return true
+	}
+	before := s.artifact
+	a.follow(s)
+	return before == nil || (s.artifact != nil && codec.Equal(before, s.artifact))
+}
+
+// open takes up a step whose sources are over.
+func (a *attempt) open(s *step) {
+	s.status, s.skipped = nil, slices.ContainsFunc(s.sources, func(source *step) bool { return source.skipped })
+	if s.If != nil && !s.skipped {
+		var holds bool
+		holds, s.fault = s.holds(a.valueOf)
+		s.skipped = !holds && s.fault == nil
+	}
+	var items []ast.Term
+	if s.Each != nil && !s.skipped && s.fault == nil {
+		items, s.fault = s.Task.items(a.valueOf)
+	}
+	switch {
+	case s.fault != nil:
+		a.fault = cmp.Or(a.fault, s.fault)
+	case s.skipped:
+		a.close(s)
+	case s.Each != nil:
+		a.fanOut(s, items)
+	default:
+		a.follow(s)
 	}
 }
 
-func isReassignment(m *message) bool {
-	return m.Act == ast.Retract && formWith(m.Keys.Get(ast.KeyWhy), headReassigned) != nil
-}
-
-// wasReassigned reports whether the hub took do back before anybody had answered it.
-func (c *Conversation) wasReassigned(do *message) bool {
-	return len(do.replies) > 0 && isReassignment(do.replies[0]) && c.isRetracted(do)
-}
-
-func taskIDOf(do *message) TaskID {
-	if f := soleForm(do.Message, headTask); f != nil && len(f.Args) > 0 {
-		if id, ok := f.Args[0].(*ast.Symbol); ok {
-			return TaskID(id.Name)
+// fanOut makes a step for each item of s.
+func (a *attempt) fanOut(s *step, items []ast.Term) {
+	_, written := s.Each.(*ast.List)
+	for i, value := range items {
+		item := &step{Task: s.Task, sources: s.sources, owner: s, item: value}
+		if item.ID, item.Each = itemID(s.ID, i+1), nil; written {
+			item.item = ast.Rewrite(value, a.inputFor)
 		}
+		s.items, a.byID[item.ID] = append(s.items, item), item
 	}
-	return ""
+	if s.itemsLeft = len(items); s.itemsLeft == 0 {
+		a.gather(s)
+	}
+	for _, item := range s.items {
+		a.follow(item)
+	}
 }
 
-// artifactsOf returns the well-formed artifacts in the done that closed request, or in its slices.
-// Unless replace is nil, the bodies are rewritten with it first.
-func (c *Conversation) artifactsOf(request *message, replace func(ast.Term) ast.Term) []*ast.Form {
-	if c.log.Outcome(request.n).Result != validate.Succeeded {
-		return nil
+// gather closes s, whose items are all done, with the list of their results.
+func (a *attempt) gather(s *step) {
+	results := ast.NewList()
+	for _, item := range s.items {
+		results.Items = append(results.Items, item.result())
 	}
-	var artifacts []*ast.Form
-	for _, r := range request.replies {
-		if r.Act != ast.Done || c.isRetracted(r) {
+	s.artifact = valueArtifact(s.ID, results)
+	s.reused = a.mayReuse(s) && !slices.ContainsFunc(s.items, func(item *step) bool { return !item.reused })
+	a.close(s)
+}
+
+// follow reads how far a step that is due has come. Only the first request of
+// each try counts, but for those that were taken back for another agent.
+func (a *attempt) follow(s *step) {
+	s.do, s.artifact, s.setback, s.failed, s.notBefore, s.status = nil, nil, nil, 0, time.Time{}, nil
+	for _, do := range a.orders[s.ID] {
+		if do.forged || a.c.wasReassigned(do) {
 			continue
 		}
-		if r.forged {
-			return nil
+		if s.do, s.artifact = do, a.c.artifactOf(do); s.artifact == nil {
+			s.setback = a.c.setbackOf(do)
 		}
-		body := r.Body
-		if replace != nil {
-			body = []ast.Term{ast.Rewrite(ast.NewList(body...), replace)}
-		}
-		artifacts = append(artifacts, formsIn(body, headArtifact)...)
-	}
-	return slices.DeleteFunc(artifacts, func(f *ast.Form) bool {
-		_, err := ParseArtifact(f)
-		return err != nil
-	})
-}
-
-// artifactOf returns the artifact of a task that is done, or nil. It names its task, whatever the specialist wrote.
-// Of a person's done that holds none, it makes one.
-func (c *Conversation) artifactOf(do *message) *ast.Form {
-	if artifacts := c.artifactsOf(do, nil); len(artifacts) > 0 {
-		return artifacts[0].With("task", ast.Sym(string(taskIDOf(do))))
-	}
-	done := c.at(c.log.Outcome(do.n).By)
-	if do.Keys.Get(keyHuman) == nil || done == nil || done.Act != ast.Done || done.forged {
-		return nil
-	}
-	artifact := Artifact{ID: string(taskIDOf(do)) + "-out", Type: "text", Task: taskIDOf(do)}
-	if len(done.Body) == 1 {
-		artifact.Value = done.Body[0]
-	} else if len(done.Body) > 1 {
-		artifact.Value = ast.NewList(done.Body...)
-	}
-	if _, text, ok := ast.AsNL(artifact.Value); ok {
-		artifact.Value = ast.Str(text)
-	}
-	if artifact.Value != nil {
-		artifact.Content = plainText(artifact.Value)
-	}
-	return artifact.Form()
-}
-
-// reuse gives s the artifact of an earlier do that asked for exactly the same,
-// provided that nothing before s has to run again.
-func (a *attempt) reuse(s *step, earlier map[TaskID][]*message) bool {
-	if s == nil || s.visited || s.do != nil {
-		return s != nil && s.reused
-	}
-	s.visited = true
-	for _, source := range s.sources {
-		if !a.reuse(source, earlier) {
-			return false
-		}
-	}
-	for _, do := range earlier[s.ID] {
-		if artifact := a.c.artifactOf(do); artifact != nil && codec.Equal(do.Body[0], a.order(s)) {
-			s.artifact, s.reused = artifact, true
+		if s.setback == nil || !s.isTriedAgain() {
 			break
 		}
+		s.notBefore = sooner(s.setback.sentAt(), s.setback.seen).Add(s.wait())
+		s.do, s.setback, s.failed = nil, nil, s.failed+1
 	}
-	return s.reused
+	if s.do == nil && s.failed == 0 && a.mayReuse(s) {
+		a.reuse(s)
+	}
+	if delete(a.troubled, s); s.setback != nil {
+		a.troubled[s] = true
+	}
+	if s.owner != nil {
+		s.owner.status = nil
+	}
+	if s.artifact != nil && !s.over {
+		a.close(s)
+	}
 }
 
-// isReady reports whether s is yet to be delegated and can be.
-func (s *step) isReady() bool {
-	return s.do == nil && s.artifact == nil && !slices.ContainsFunc(s.sources, func(source *step) bool {
-		return source == nil || source.artifact == nil
+// close passes on that s is done or skipped.
+func (a *attempt) close(s *step) {
+	s.over = true
+	if owner := s.owner; owner != nil {
+		for owner.firstLeft < len(owner.items) && owner.items[owner.firstLeft].over {
+			owner.firstLeft++
+		}
+		if owner.itemsLeft--; owner.itemsLeft == 0 {
+			a.gather(owner)
+		}
+		return
+	}
+	a.left--
+	for _, next := range s.dependents {
+		if next.unmet--; next.unmet == 0 {
+			a.open(next)
+		}
+	}
+}
+
+// mayReuse reports whether s belongs to a retry in which nothing before it has to run again.
+func (a *attempt) mayReuse(s *step) bool {
+	return a.goal.earlier != nil && !slices.ContainsFunc(s.sources, func(source *step) bool { return !source.reused })
+}
+
+// reuse gives s the artifact of an earlier request that asked for exactly the same.
+func (a *attempt) reuse(s *step) {
+	for _, do := range a.earlier[s.ID] {
+		artifact := a.c.artifactOf(do)
+		if artifact == nil {
+			continue
+		}
+		asked, wanted := do.Keys.Get(keyInputs), ast.Term(inputsHash(a.order(s)))
+		if asked == nil {
+			asked, wanted = do.Body[0], a.order(s).Form()
+		}
+		if codec.Equal(asked, wanted) {
+			s.artifact, s.reused = artifact, true
+			return
+		}
+	}
+}
+
+func (a *attempt) isComplete() bool { return a.steps != nil && a.left == 0 }
+
+// firstSetback returns the earliest setback of the steps that fit, or nil.
+func (a *attempt) firstSetback(fits func(*step) bool) (first *message) {
+	for s := range a.troubled {
+		if fits(s) && (first == nil || s.setback.n < first.n) {
+			first = s.setback
+		}
+	}
+	return first
+}
+
+// isDue reports whether s is to be given to an agent, or has been.
+func (s *step) isDue() bool { return s.unmet == 0 && s.Each == nil && !s.skipped && s.fault == nil }
+
+// isReady reports whether s is due, and no request is out for it.
+func (s *step) isReady() bool { return s.do == nil && s.artifact == nil && s.isDue() }
+
+// parts returns the steps that do the work of s: its items, or itself.
+func (s *step) parts() []*step {
+	if s.Each != nil {
+		return s.items
+	}
+	return []*step{s}
+}
+
+// unfinished returns the parts of s from the first that is not done.
+func (s *step) unfinished() []*step { return s.parts()[s.firstLeft:] }
+
+// value returns the value that a step gave, or nil.
+func (s *step) value() ast.Term {
+	if s == nil || s.artifact == nil {
+		return nil
+	}
+	return s.artifact.Keys.Get("value")
+}
+
+// result returns what a step that is done hands to others: its value, or else its artifact.
+func (s *step) result() ast.Term { return cmp.Or[ast.Term](s.value(), s.artifact) }
+
+func (a *attempt) valueOf(id TaskID) ast.Term { return a.byID[id].value() }
+
+// order returns a ready step's task as its agent gets it, with results and its item in their places.
+func (a *attempt) order(s *step) Task {
+	task := Task{ID: s.ID, Skill: s.Skill, In: s.In, Needs: s.Needs}
+	return task.replacing(func(t ast.Term) ast.Term {
+		if v, ok := t.(*ast.Var); ok && v.Name == variableItem {
+			return s.item
+		}
+		return a.inputFor(t)
 	})
 }
 
-// order returns a ready step's task with the artifacts that it takes in their places.
-func (a *attempt) order(s *step) *ast.Form {
-	return s.replacing(a.resolve).Form()
-}
-
-// resolve returns the artifact that t stands for if it is (coop:from ID), and else nil.
-func (a *attempt) resolve(t ast.Term) ast.Term {
+// doneStep returns the step that t names if it is (coop:from ID) and that step is done, and else nil.
+func (a *attempt) doneStep(t ast.Term) *step {
 	if id, ok := sourceTask(t); ok && a.byID[id] != nil && a.byID[id].artifact != nil {
-		return a.byID[id].artifact
+		return a.byID[id]
 	}
 	return nil
 }
 
-// setbackOf returns the message that ended a task that has no artifact, or nil.
-// A clar does so even after an ok, as a hub has no more to tell.
-func (c *Conversation) setbackOf(do *message) *message {
-	outcome := c.log.Outcome(do.n)
-	if i := slices.IndexFunc(do.replies, func(r *message) bool { return r.Act == ast.Clar && r.From == do.To && !c.isRetracted(r) }); i >= 0 && outcome.Answer == 0 {
-		return do.replies[i]
+// inputFor returns the result that t stands for, or nil.
+func (a *attempt) inputFor(t ast.Term) ast.Term {
+	if s := a.doneStep(t); s != nil {
+		return s.result()
 	}
-	return c.at(outcome.By)
+	return nil
 }
 
-// failureAfter returns how a goal fails after a task's setback.
-func failureAfter(setback *message) *Failure {
-	f := failureIn(setback.Message).asFail()
-	if setback.forged {
-		f.Code = ast.FailDenied
-	} else if setback.Act == ast.Retract {
-		return f // it holds the reason for which the hub began to close the goal
+// artifactFor returns the artifact that t stands for in a goal's done, or nil. An artifact's own parts are data.
+func (a *attempt) artifactFor(t ast.Term) ast.Term {
+	if s := a.doneStep(t); s != nil {
+		return s.artifact
+	} else if formWith(t, headArtifact) != nil {
+		return t
 	}
-	f.Why, f.Note = ast.RefTo(setback.ID), ""
-	return f
+	return nil
 }
-
-func findingsInWords(err error) string { return served.InWords(err) }

@@ -44,9 +44,21 @@ func parseServed(t ast.Term) (offer, error) {
 		Agent       ast.Agent
 		Timeout     time.Duration `aicl:",optional"`
 		Declaration string        `aicl:",optional"`
+		Parallel    int           `aicl:",optional,positive"`
+		Idempotent  bool          `aicl:",optional"`
 	}
 	err := tolerantly.Unmarshal(t, &form)
-	return offer{Capability: Capability{Agent: form.Agent.Name, Timeout: form.Timeout}, word: form.Word, declaration: form.Declaration}, err
+	c := Capability{Skill: Skill(form.Word), Agent: form.Agent.Name, Timeout: form.Timeout, Parallel: form.Parallel, Idempotent: form.Idempotent}
+	return offer{Capability: c, word: form.Word, declaration: form.Declaration}, err
+}
+
+// declared returns the word of an offer with its types, or nil if its agent gave none.
+func (o offer) declared() *vocab.Word {
+	if o.own != nil {
+		return o.own
+	}
+	declared, _ := vocab.Parse(o.declaration) // a faulty declaration is none
+	return declared.Word(o.word)
 }
 
 // ReadWords returns the words that agents have announced in [AgentsConv] and not withdrawn, sorted by name and agent.
@@ -55,8 +67,7 @@ func ReadWords(ctx context.Context, bus Bus) ([]ServedWord, error) {
 	var words []ServedWord
 	for _, o := range offers {
 		if o.word != "" && !o.withdrawn {
-			declared, _ := vocab.Parse(o.declaration) // a faulty declaration is none
-			words = append(words, ServedWord{o.word, o.Agent, declared.Word(o.word), o.Timeout})
+			words = append(words, ServedWord{o.word, o.Agent, o.declared(), o.Timeout})
 		}
 	}
 	slices.SortFunc(words, func(a, b ServedWord) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Agent, b.Agent)) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/served"
 	"github.com/aicl-go/aicl/coop/take"
 )
 
@@ -181,3 +182,5 @@ func (b *CallBudget) Spend() error {
 	}
 	return nil
 }
+
+func findingsInWords(err error) string { return served.InWords(err) }

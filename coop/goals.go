@@ -15,8 +15,15 @@ const (
 	keyRetry = "retry" // of a goal: the attempt that it follows
 )
 
-// keyHuman, on a task, says that it goes to a person.
-const keyHuman = "human"
+// The other keys of a task's request, and of a goal's done.
+const (
+	keyHuman      = "human"      // it goes to a person
+	keyTask       = "task"       // of a request for a served word: the task's id
+	keyInputs     = "inputs"     // and the hash of its coop:task form, by which a retry knows it
+	keyTry        = "try"        // which try it is, from the second on
+	keyIdempotent = "idempotent" // it may be tried again even if its outcome is unknown
+	keySkipped    = "skipped"    // of a goal's done: the tasks that did not run
+)
 
 // A goalLog is the fold of a conversation that hubs and requesters keep: which
 // messages belong to which goal, and how far each has come.
@@ -31,7 +38,7 @@ type goalLog struct {
 // A goalState is a do with its links to others.
 type goalState struct {
 	*message
-	tasks   []*message // the dos that its hub sent for it
+	tasks   []*message // the requests that its hub sent for it
 	earlier *goalState // the attempt before it
 	later   *goalState // and the one after
 	size    int        // how many messages count towards its budget
@@ -57,7 +64,7 @@ func (l *goalLog) goal(do *message) *goalState {
 }
 
 func (l *goalLog) note(m *message) {
-	if m.Act == ast.Do {
+	if m.Act == ast.Do || (m.Act == ast.Ask && m.Keys.Get(keyTask) != nil) {
 		if goal := l.citedUnder(m, keyGoal); goal != nil && goal.To == m.From {
 			g := l.goal(goal)
 			l.servedBy[m], g.tasks = g, append(g.tasks, m)
@@ -122,10 +129,13 @@ func (l *goalLog) attempt(g *goalState) *attempt {
 }
 
 // updateAttempts takes in the latest message. Most messages of a goal concern
-// one task, and change only its step. After any other, the attempts are read anew.
+// one task, and change only its step. After any other of a goal, the attempts are read anew.
 func (l *goalLog) updateAttempts(m *message) {
 	do := cmp.Or(m.parent, m)
 	served := l.servedBy[do]
+	if l.owners[m] == nil && m.Act != ast.End && (m.parent == nil || l.goals[m.parent] == nil) {
+		return
+	}
 	if served == nil || isReassignment(m) || (m != do && l.servedBy[m] != nil) {
 		clear(l.attempts)
 		return
@@ -134,8 +144,8 @@ func (l *goalLog) updateAttempts(m *message) {
 		switch s := a.byID[taskIDOf(do)]; {
 		case g.retries(served), s != nil && s.reused: // what can be reused may have changed
 			delete(l.attempts, g)
-		case g == served:
-			a.note(do)
+		case g == served && !a.note(do):
+			delete(l.attempts, g)
 		}
 	}
 }

@@ -99,7 +99,7 @@ func (h *Hub) role(self *participant, own []Capability, directory *Directory, wa
 	_, conditional := self.Bus.(bus.ConditionalSender)
 	loads := newDispatcher()
 	open := func(c *Conversation, wake func()) decideFunc {
-		state := hubState{Hub: h, c: foldGoals(c), own: own, conditional: conditional, directory: directory, mayWait: map[*message]bool{}}
+		state := hubState{Hub: h, c: foldGoals(c), own: own, ownWords: directory.own.words, conditional: conditional, directory: directory, mayWait: map[*message]bool{}}
 		c.folds = append(c.folds, func(m *message) {
 			if !m.forged {
 				state.told.note(m.Message)

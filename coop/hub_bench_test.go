@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 )
 
@@ -23,7 +25,7 @@ func BenchmarkGoal(b *testing.B) {
 					plan.Tasks = append(plan.Tasks, task)
 				}
 				for b.Loop() {
-					pursue(b, plan)
+					pursue(b, plan, size)
 				}
 				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size), "µs/task")
 			})
@@ -31,7 +33,30 @@ func BenchmarkGoal(b *testing.B) {
 	}
 }
 
-func pursue(b *testing.B, plan coop.Plan) {
+// BenchmarkEach reports how many times as long a task takes over 1,000 items as over 100.
+func BenchmarkEach(b *testing.B) {
+	timeOf := func(size int) time.Duration {
+		items := ast.NewList()
+		for i := range size {
+			items.Items = append(items.Items, ast.Int(int64(i)))
+		}
+		plan := coop.Plan{Tasks: []coop.Task{{ID: "t", Skill: "work", Each: items, In: coop.Inputs{"n": ast.Variable("item")}}}}
+		best := time.Hour
+		for range 7 {
+			start := time.Now()
+			pursue(b, plan, size)
+			best = min(best, time.Since(start))
+		}
+		return best
+	}
+	var small, large time.Duration
+	for b.Loop() {
+		small, large = timeOf(100), timeOf(coop.MaxEachItems)
+	}
+	b.ReportMetric(float64(large)/float64(small), "1000/100")
+}
+
+func pursue(b *testing.B, plan coop.Plan, results int) {
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -48,7 +73,7 @@ func pursue(b *testing.B, plan coop.Plan) {
 		must(entry, err)
 		status = p.Status()
 	}
-	if len(status.Artifacts) != len(plan.Tasks) {
+	if len(status.Artifacts) != results {
 		b.Fatal(status.Failure)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // A hubState is all that a hub's decision depends on: its settings, a
@@ -23,6 +24,7 @@ type hubState struct {
 	mayWait     map[*message]bool // the tasks that may want approval, which take no slot before their ok
 
 	own             []Capability
+	ownWords        registry
 	told, announced registry     // in this conversation, and in [AgentsConv]
 	known           []Capability // all that stand, the preferred first
 	awaited         []Capability // withdrawn so lately that they may come back
@@ -109,10 +111,6 @@ func (h hubState) judge(d *decision, a *attempt, goal Goal) {
 	h.c.wakeAfter(goal.Deadline)
 }
 
-func (a *attempt) isComplete() bool {
-	return a.steps != nil && !slices.ContainsFunc(a.steps, func(s *step) bool { return s.artifact == nil })
-}
-
 // A goalClock holds the times by which a goal must end. A zero one does not apply.
 type goalClock struct {
 	by       time.Time // the do's :by, after which a done is refused
@@ -146,21 +144,17 @@ func (g goalClock) end() time.Time {
 
 // verdict returns why the goal must fail now, or nil.
 func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
-	var first *message
-	for _, s := range a.steps {
-		if s.setback != nil && (first == nil || s.setback.n < first.n) {
-			first = s.setback
-		}
-	}
-	if first != nil {
+	if first := a.firstSetback(func(*step) bool { return true }); first != nil {
 		return failureAfter(first)
+	} else if a.fault != nil {
+		return a.fault
 	}
 	due, late := clock.end(), TaskID("goal")
 	if a.isComplete() {
 		due = clock.by // the work was done in time
 	}
 	for _, do := range a.running {
-		if by, ok := do.Deadline(); ok && sooner(by, due).Equal(by) {
+		if by, ok := do.Deadline(); ok && sooner(by, due).Equal(by) && !a.outlivesTimeout(do) {
 			due, late = by, taskIDOf(do)
 		}
 	}
@@ -191,23 +185,24 @@ func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
 		return byX.Compare(byY)
 	})
 	for _, do := range running {
-		d.say(a.goal.message, retraction(do.Message, f.Why).With(ast.KeyCode, ast.Sym(string(f.asFail().Code))))
+		d.say(a.goal.message, withdrawal(do, f))
 	}
 	d.refuse(h.c.Conversation, a.goal.message, f)
 }
 
 // plan has the goal planned before it is taken on, so that it can still be refused.
 func (h hubState) plan(d *decision, a *attempt, goal Goal) {
-	request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(slices.Concat(h.known, h.awaited)), Conv: h.c.name, Message: a.goal.Message, Known: h.Options.Known}
 	key := jobKey{request: a.goal.message}
 	switch plan, done, err := jobResult[Plan](h.c.Conversation, key); {
 	case !done && h.phase == serving:
+		served, words := h.servedWords()
+		request := PlanRequest{Goal: goal, Capabilities: firstPerSkill(slices.Concat(h.known, served, h.awaited)), Conv: h.c.name, Message: a.goal.Message, Known: h.knownHeads()}
 		for earlier := a.goal.earlier; earlier != nil && request.Earlier == nil; earlier = earlier.earlier {
 			if plan := h.c.planOf(earlier); plan != nil {
 				request.Earlier = new(Recipe{Plan: *plan}.For("")) // a copy
 			}
 		}
-		runJob(h.c.Conversation, key, func(ctx context.Context) (Plan, error) { return h.makePlan(ctx, request) })
+		runJob(h.c.Conversation, key, func(ctx context.Context) (Plan, error) { return h.makePlan(ctx, request, words) })
 	case !done:
 	case err != nil:
 		d.refuse(h.c.Conversation, a.goal.message, failureFrom(err))
@@ -218,16 +213,27 @@ func (h hubState) plan(d *decision, a *attempt, goal Goal) {
 	}
 }
 
-func (h *Hub) makePlan(ctx context.Context, request PlanRequest) (Plan, error) {
+// knownHeads returns the heads that a plan's inputs may have without a def.
+func (h *Hub) knownHeads() []string {
+	known := slices.Clone(h.Options.Known)
+	for _, word := range h.Options.Vocabulary.Words() {
+		known = append(known, word.Name)
+	}
+	return known
+}
+
+func (h *Hub) makePlan(ctx context.Context, request PlanRequest, words map[Skill]*vocab.Word) (Plan, error) {
 	skills, planner := request.Skills(), h.Planner
-	if planner == nil {
+	if own := request.Goal.Plan; own != nil {
+		planner = Recipes{List: []Recipe{{Plan: *own}}}
+	} else if planner == nil {
 		planner = Recipes{}
 	}
 	plan, err := planner.Plan(ctx, request)
 	if err != nil {
 		return plan, err
 	}
-	findings := plan.Check(skills, h.Options.Known...)
+	findings := append(plan.Check(skills, request.Known...), plan.checkWords(words)...)
 	if len(findings) == 0 {
 		return plan, nil
 	}
@@ -235,6 +241,9 @@ func (h *Hub) makePlan(ctx context.Context, request PlanRequest) (Plan, error) {
 		if codec.ValidSymbol(string(task.Skill)) && !slices.Contains(skills, task.Skill) {
 			return plan, &Failure{Act: ast.No, Why: unknownWord(string(task.Skill))}
 		}
+	}
+	if request.Goal.Plan != nil || request.Goal.In != nil { // the requester can mend it
+		return plan, Refusef("the plan cannot run: %s", findingsInWords(findings))
 	}
 	return plan, Failf(ast.FailInternal, "the plan cannot run: %s", findingsInWords(findings))
 }

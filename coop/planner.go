@@ -4,9 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/aicl-go/aicl/ast"
 )
 
@@ -21,7 +18,7 @@ type Planner interface {
 // A PlanRequest is what a planner is given.
 type PlanRequest struct {
 	Goal         Goal
-	Capabilities []Capability // one for each skill, sorted by skill
+	Capabilities []Capability // one for each skill and each served word, sorted
 	Conv         Conv
 	Message      *ast.Message // the do that carries the goal
 	Earlier      *Plan        // if the goal is a retry, the latest plan that it had
@@ -45,39 +42,6 @@ func (f PlannerFunc) Plan(ctx context.Context, request PlanRequest) (Plan, error
 	return f(ctx, request)
 }
 
-// A Recipe is a plan for the goals that hold one of some words.
-type Recipe struct {
-	// Match holds text to look for anywhere in the goal, in any case. With none, every goal matches.
-	Match []string
-	// Plan may hold the variable $goal among its inputs, for the goal's text.
-	Plan Plan
-}
-
-// For returns the recipe's plan for a goal with that text.
-func (r Recipe) For(goal string) Plan {
-	plan := Plan{Pos: r.Plan.Pos, Tasks: make([]Task, len(r.Plan.Tasks))}
-	for i, task := range r.Plan.Tasks {
-		plan.Tasks[i] = task.replacing(func(t ast.Term) ast.Term {
-			if v, ok := t.(*ast.Var); ok && v.Name == "goal" {
-				return &ast.String{Pos: v.Pos, Value: goal}
-			}
-			return nil
-		})
-	}
-	return plan
-}
-
-func (r Recipe) matches(goal string) bool {
-	fold := func(s string) string { return cases.Fold().String(norm.NFKC.String(s)) }
-	goal = fold(goal)
-	for _, word := range r.Match {
-		if strings.Contains(goal, fold(word)) {
-			return true
-		}
-	}
-	return len(r.Match) == 0
-}
-
 // Recipes is the [Planner] that takes the first recipe that matches.
 type Recipes struct {
 	List []Recipe
@@ -91,7 +55,7 @@ func (r Recipes) Plan(ctx context.Context, request PlanRequest) (Plan, error) {
 	var words []string
 	for _, recipe := range r.List {
 		if recipe.matches(request.Goal.Text) {
-			return recipe.For(request.Goal.Text), nil
+			return recipe.planFor(request.Goal)
 		}
 		words = append(words, recipe.Match...)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // AgentsConv is the conversation in which specialists announce their capabilities.
@@ -30,8 +31,9 @@ const handoverTime = 5 * time.Second
 type registry []offer
 
 type offer struct {
-	Capability        // without a skill, if it is that of a word
+	Capability        // of a word, its skill is the word
 	word, declaration string
+	own               *vocab.Word // in place of declaration, if its agent runs in this process
 	told              ast.ID
 	leased            bool // its agent says that it holds its name for as long as it lives
 	held              bool // a [roster] has found that it does
@@ -101,7 +103,7 @@ func (r registry) capabilities() (standing []Capability) {
 // inHandover returns the withdrawn capabilities that are still waited for, and when the first such wait ends.
 func (r registry) inHandover(now time.Time) (capabilities []Capability, until time.Time) {
 	for _, o := range r {
-		if o.withdrawn && o.word == "" && !now.After(o.until) {
+		if o.withdrawn && !now.After(o.until) {
 			capabilities, until = append(capabilities, o.Capability), sooner(until, o.until)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/internal/seq"
+	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // A Requester gives goals to a hub. It holds no name and keeps nothing: a goal
@@ -21,33 +23,60 @@ type Requester struct {
 
 // Send sends goal in conv as a new one, even if it was sent before.
 func (r Requester) Send(ctx context.Context, bus Bus, conv Conv, goal Goal) (*Pursuit, error) {
-	return r.open(ctx, bus, conv, goal, func(*Pursuit) bool { return true })
+	return r.open(ctx, bus, conv, func(*Pursuit) *Goal { return &goal })
 }
 
 // Resume finds the latest goal with that text that the requester sent in conv,
-// open or closed. If there is none, it sends goal.
+// open or closed, and with that In and Plan, where goal has them. If there is none, it sends goal.
 func (r Requester) Resume(ctx context.Context, bus Bus, conv Conv, goal Goal) (*Pursuit, error) {
-	return r.open(ctx, bus, conv, goal, nil)
+	return r.open(ctx, bus, conv, func(p *Pursuit) *Goal {
+		if p.findLatest(r.hub(), func(sent Goal) bool { return sent.Text == goal.Text && sent.hasDataOf(goal) }); p.goal != nil {
+			return nil
+		}
+		return &goal
+	})
 }
 
 // Retry is Resume, but if the goal ended in any other way than done, it sends
 // it again. The hub then reuses the artifacts of the tasks that were finished.
+// An In or a Plan that goal lacks is the earlier one's. A goal without a text
+// stands for the latest in conv, and the error is [ErrNotFound] if there is none.
 func (r Requester) Retry(ctx context.Context, bus Bus, conv Conv, goal Goal) (*Pursuit, error) {
-	return r.open(ctx, bus, conv, goal, func(p *Pursuit) bool {
-		p.retries = p.Status().Failure != nil
-		return p.retries
+	return r.open(ctx, bus, conv, func(p *Pursuit) *Goal {
+		sent := p.findLatest(r.hub(), func(sent Goal) bool { return goal.Text == "" || sent.Text == goal.Text })
+		again := goal
+		if goal.Text == "" {
+			again.Text, again.Lang = sent.Text, sent.Lang
+		}
+		if p.retries = p.goal != nil && (p.Status().Failure != nil || !sent.hasDataOf(goal)); p.retries {
+			again.In, again.Plan = cmp.Or(goal.In, sent.In), cmp.Or(goal.Plan, sent.Plan)
+		} else if p.goal != nil || goal.Text == "" {
+			return nil
+		}
+		return &again
 	})
 }
 
-// open sends goal unless it was sent before and again, given that one, does not ask for another.
-func (r Requester) open(ctx context.Context, bus Bus, conv Conv, goal Goal, again func(*Pursuit) bool) (*Pursuit, error) {
+func (r Requester) hub() ast.Name { return cmp.Or(r.Hub, DefaultHub) }
+
+// hasDataOf reports whether g has the In and the Plan of other, as far as that has them.
+func (g Goal) hasDataOf(other Goal) bool {
+	own, wanted := g.Form().Keys, other.Form().Keys
+	return !slices.ContainsFunc([]string{"in", "plan"}, func(key string) bool {
+		return wanted.Get(key) != nil && (own.Get(key) == nil || !vocab.Equal(own.Get(key), wanted.Get(key)))
+	})
+}
+
+// open sends the goal that choose returns. If that is nil, choose has found one to resume, or there is none.
+func (r Requester) open(ctx context.Context, bus Bus, conv Conv, choose func(*Pursuit) *Goal) (*Pursuit, error) {
 	self, err := newParticipant(cmp.Or(r.Name, DefaultRequester), bus, r.Options)
 	if err != nil {
 		return nil, err
 	}
-	p, hub := &Pursuit{c: foldGoals(self.conversation(conv))}, cmp.Or(r.Hub, DefaultHub)
+	p, hub := &Pursuit{c: foldGoals(self.conversation(conv))}, r.hub()
 	sent, err := p.c.view.SendFunc(ctx, func() *ast.Message {
-		if p.goal = p.c.latestGoal(hub, goal.Text); p.goal != nil && (again == nil || !again(p)) {
+		goal := choose(p)
+		if goal == nil {
 			return nil
 		}
 		do := ast.NewMessage(ast.Do, "", self.Name, hub, goal.Form())
@@ -61,20 +90,25 @@ func (r Requester) open(ctx context.Context, bus Bus, conv Conv, goal Goal, agai
 	}
 	if p.resumed = sent.N == 0; !p.resumed {
 		p.goal = p.c.goal(p.c.at(sent.N))
+	} else if p.goal == nil {
+		return nil, fmt.Errorf("a goal of @%s in the conversation %s was %w", self.Name, diag.Printable(string(conv)), ErrNotFound)
 	}
 	return p, nil
 }
 
-func (l *goalLog) latestGoal(hub ast.Name, text string) *goalState {
-	for _, p := range slices.Backward(l.messages) {
-		if p.Act != ast.Do || p.From != l.self || p.To != hub || soleForm(p.Message, headGoal) == nil {
+// findLatest makes p's goal the latest that its requester has sent to hub and that fits, or nil.
+func (p *Pursuit) findLatest(hub ast.Name, fits func(Goal) bool) Goal {
+	p.goal = nil
+	for _, m := range slices.Backward(p.c.messages) {
+		if !isGoal(m) || m.From != p.c.self || m.To != hub {
 			continue
 		}
-		if goal, err := parseGoal(p.Body[0]); err == nil && goal.Text == text {
-			return l.goal(p)
+		if goal, err := parseGoal(m.Body[0]); err == nil && fits(goal) {
+			p.goal = p.c.goal(m)
+			return goal
 		}
 	}
-	return nil
+	return Goal{}
 }
 
 // A Pursuit is a requester's view of one goal. It is not safe for concurrent use.

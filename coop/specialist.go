@@ -48,7 +48,7 @@ type Specialist struct {
 	// Rules count what was done within a conversation, and a requester can name a new one.
 	OnlyIn Conv
 
-	// About, if set, is announced for each skill. Its Skill, Agent, Timeout and Parallel are filled in.
+	// About, if set, is announced for each skill. Its Skill, Agent, Timeout, Parallel and Idempotent are filled in.
 	About Capability
 
 	// Timeout is how long one task may take; if 0, [DefaultTimeout].
@@ -86,7 +86,7 @@ func (s *Specialist) Capabilities() []Capability {
 	capabilities := make([]Capability, len(s.Skills))
 	for i, skill := range s.Skills {
 		c := s.About
-		c.Skill, c.Agent, c.Timeout, c.Parallel = skill, s.Name, s.Timeout, max(s.Parallel, 0)
+		c.Skill, c.Agent, c.Timeout, c.Parallel, c.Idempotent = skill, s.Name, s.Timeout, max(s.Parallel, 0), s.Idempotent
 		capabilities[i] = c
 	}
 	return capabilities
@@ -129,8 +129,8 @@ func (s *Specialist) run(ctx context.Context, bus Bus, team colleagues) error {
 	for _, capability := range firstPerSkill(s.Capabilities()) {
 		announced = append(announced, capability.Form())
 	}
-	for _, served := range s.Serves {
-		announced = append(announced, ServedWord{served.Word, s.Name, w.services[served.Word].Word, s.Timeout}.Form())
+	for _, o := range s.offers() {
+		announced = append(announced, o.withLimits(ServedWord{Name: o.word, Agent: s.Name, Word: o.own}.Form()))
 	}
 	return self.run(ctx, func(func()) role {
 		return role{open: w.open, grace: s.Grace, announces: announced, onlyIn: s.OnlyIn, directory: w.directory}
@@ -140,7 +140,8 @@ func (s *Specialist) run(ctx context.Context, bus Bus, team colleagues) error {
 // offers returns one for each word that the specialist serves.
 func (s *Specialist) offers() (words registry) {
 	for _, served := range s.Serves {
-		words = append(words, offer{Capability: Capability{Agent: s.Name, Timeout: s.Timeout}, word: served.Word})
+		c := Capability{Skill: Skill(served.Word), Agent: s.Name, Timeout: s.Timeout, Parallel: max(s.Parallel, 0), Idempotent: s.Idempotent}
+		words = append(words, offer{Capability: c, word: served.Word, own: cmp.Or(served.Declaration, s.Options.Vocabulary.Word(served.Word))})
 	}
 	return words
 }

@@ -18,6 +18,7 @@ const (
 	StageWorking   Stage = "working"   // taken on
 	StageDone      Stage = "done"      // with its artifacts
 	StageReused    Stage = "reused"    // a task that an earlier attempt finished
+	StageSkipped   Stage = "skipped"   // a task whose :if is false, or that needs such a one
 	StageFailed    Stage = "failed"    // answered by fail, no or clar, or by a done that does not count
 	StageRetracted Stage = "retracted" // withdrawn by its sender
 )
@@ -42,6 +43,9 @@ type TaskStatus struct {
 	Ended    time.Time
 	Artifact *Artifact
 	Failure  *Failure
+
+	Failed           int // how many tries have failed and are followed by another
+	Items, ItemsDone int // of a task with :each, once its list is known
 }
 
 // Status returns the state of the goal. It reads nothing from the bus. Results
@@ -70,7 +74,7 @@ func (p *Pursuit) readStatus() Status {
 		}
 	case !outcome.Failed() && !closer.forged:
 		status.Stage = StageDone
-		for _, form := range p.c.artifactsOf(p.goal.message, a.resolve) {
+		for _, form := range p.c.artifactsOf(p.goal.message, a.artifactFor) {
 			artifact, _ := ParseArtifact(form) // artifactsOf has checked it
 			status.Artifacts = append(status.Artifacts, artifact)
 		}
@@ -81,25 +85,48 @@ func (p *Pursuit) readStatus() Status {
 }
 
 func (a *attempt) statusOf(s *step) TaskStatus {
-	status := TaskStatus{ID: s.ID, Skill: s.Skill, Stage: StageWaiting}
-	if s.do != nil {
+	status := TaskStatus{ID: s.ID, Skill: s.Skill, Stage: StageWaiting, Failed: s.failed, Items: len(s.items), ItemsDone: len(s.items) - s.itemsLeft}
+	switch {
+	case s.skipped:
+		status.Stage = StageSkipped
+		return status
+	case s.fault != nil:
+		status.Stage, status.Failure = StageFailed, s.fault
+		return status
+	case len(s.items) > 0 && len(a.orders[s.items[0].ID]) > 0:
+		first := a.orders[s.items[0].ID][0]
+		status.Agent, status.Stage, status.Began = first.To, StageWorking, first.sentAt()
+	case s.do != nil:
 		status.Agent, status.Stage, status.Began = s.do.To, StageSent, s.do.sentAt()
 		if a.c.okOf(s.do, s.do.To) != nil {
 			status.Stage = StageWorking
 		}
 	}
-	if s.setback != nil {
-		status.Stage, status.Failure = a.c.ending(s.setback)
-		status.Ended = s.setback.sentAt()
+	if setback := cmp.Or(s.setback, a.firstSetback(func(item *step) bool { return item.owner == s })); setback != nil {
+		status.Stage, status.Failure = a.c.ending(setback)
+		status.Ended = setback.sentAt()
 	}
 	if s.artifact != nil {
 		artifact, _ := ParseArtifact(s.artifact) // artifactOf has checked it
 		status.Stage, status.Artifact = StageReused, &artifact
 		if !s.reused {
-			status.Stage, status.Ended = StageDone, a.c.at(a.c.log.Outcome(s.do.n).By).sentAt()
+			status.Stage, status.Ended = StageDone, a.endOf(s)
 		}
 	}
 	return status
+}
+
+// endOf returns when the last request of a finished step was answered.
+func (a *attempt) endOf(s *step) (end time.Time) {
+	for _, part := range s.parts() {
+		if part.do == nil {
+			continue
+		}
+		if at := a.c.at(a.c.log.Outcome(part.do.n).By).sentAt(); at.After(end) {
+			end = at
+		}
+	}
+	return end
 }
 
 // ending says how closer ended a request that has no result, with the first cause as the reason.

@@ -29,12 +29,17 @@ const CodeShape diag.Code = "coop-shape"
 type Skill string
 
 // A Goal is what a requester wants of a hub:
-// (coop:goal (nl LANG "…") [:deadline INSTANT] [:budget Q]).
+// (coop:goal (nl LANG "…") [:deadline INSTANT] [:budget Q] [:in {name value …}] [:plan PLAN]).
 type Goal struct {
 	Text     string
 	Lang     string // if empty, "und": undetermined
 	Deadline time.Time
 	Budget   *ast.Quantity // the built-in hub cannot enforce one, and refuses the goal
+
+	// In, unless it is nil, gives a value to each variable of the recipe, by its name.
+	In *ast.Map
+	// Plan, unless it is nil, is the requester's own. It is used as a recipe is.
+	Plan *Plan
 }
 
 // Form returns g as a term.
@@ -50,6 +55,12 @@ func (g Goal) Form() *ast.Form {
 	if g.Budget != nil {
 		f = f.With("budget", g.Budget)
 	}
+	if g.In != nil && len(g.In.Entries) > 0 {
+		f = f.With("in", g.In)
+	}
+	if g.Plan != nil {
+		f = f.With("plan", g.Plan.Form())
+	}
 	return f
 }
 
@@ -60,6 +71,8 @@ func parseGoal(t ast.Term) (Goal, error) {
 		Text     ast.Term      `aicl:",arg" help:"write (coop:goal (nl en \"…\"))"`
 		Deadline time.Time     `aicl:",optional"`
 		Budget   *ast.Quantity `aicl:",optional"`
+		In       Inputs        `aicl:",optional"`
+		Plan     ast.Term      `aicl:",optional"`
 	}
 	if err := strictly.Unmarshal(t, &form); err != nil {
 		return Goal{}, err
@@ -68,11 +81,20 @@ func parseGoal(t ast.Term) (Goal, error) {
 	if !ok {
 		return Goal{}, shapeFault(form.Text, "a goal is free text", `write (nl en "…")`)
 	}
-	return Goal{Text: text, Lang: lang, Deadline: form.Deadline, Budget: form.Budget}, nil
+	goal := Goal{Text: text, Lang: lang, Deadline: form.Deadline, Budget: form.Budget}
+	if len(form.In) > 0 {
+		goal.In = form.In.term()
+	}
+	if form.Plan == nil {
+		return goal, nil
+	}
+	plan, err := ParsePlan(form.Plan)
+	goal.Plan = &plan
+	return goal, err
 }
 
 // A Capability says that an agent has a skill:
-// (coop:capability SKILL :agent @id [:input […]] [:output […]] [:eta D] [:cost Q] [:timeout D] [:parallel N]).
+// (coop:capability SKILL :agent @id [:input […]] [:output […]] [:eta D] [:cost Q] [:timeout D] [:parallel N] [:idempotent true]).
 type Capability struct {
 	Skill         Skill
 	Agent         ast.Name
@@ -81,6 +103,7 @@ type Capability struct {
 	Cost          *ast.Quantity
 	Timeout       time.Duration // for one task; if 0, [DefaultTimeout]
 	Parallel      int           // how many tasks it runs at once; if 0, [DefaultParallel]
+	Idempotent    bool          // a task whose outcome is unknown may run again
 }
 
 // Form returns c as a term.
@@ -97,6 +120,14 @@ func (c Capability) Form() *ast.Form {
 	}
 	if c.Cost != nil {
 		f = f.With("cost", c.Cost)
+	}
+	return c.withLimits(f)
+}
+
+// withLimits returns f with what a hub must know to give c's agent work.
+func (c Capability) withLimits(f *ast.Form) *ast.Form {
+	if c.Idempotent {
+		f = f.With(keyIdempotent, &ast.Bool{Value: true})
 	}
 	if c.Timeout > 0 {
 		f = f.With("timeout", ast.Span(c.Timeout))
@@ -118,11 +149,12 @@ func parseCapability(t ast.Term) (Capability, error) {
 		ETA, Timeout  time.Duration `aicl:",optional"`
 		Cost          *ast.Quantity `aicl:",optional"`
 		Parallel      int           `aicl:",optional,positive"`
+		Idempotent    bool          `aicl:",optional"`
 	}
 	err := tolerantly.Unmarshal(t, &form)
 	return Capability{
 		Skill: form.Skill, Agent: form.Agent.Name, Input: form.Input, Output: form.Output,
-		ETA: form.ETA, Cost: form.Cost, Timeout: form.Timeout, Parallel: form.Parallel,
+		ETA: form.ETA, Cost: form.Cost, Timeout: form.Timeout, Parallel: form.Parallel, Idempotent: form.Idempotent,
 	}, err
 }
 

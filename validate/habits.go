@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"hash/maphash"
 	"strings"
 
@@ -12,13 +13,17 @@ import (
 type repeat uint64
 
 func (r *review) repeat() repeat {
-	var about serial // what a request without a body replies to, or another names under :for
+	var about serial // what a request without a body replies to, or another names under :for or :goal
 	if len(r.m.Body) == 0 {
 		about = r.target
-	} else if cause, ok := ast.AsRef(r.m.Keys.Get("for")); ok {
+	} else if cause, ok := ast.AsRef(cmp.Or(r.m.Keys.Get("for"), r.m.Keys.Get("goal"))); ok {
 		about = r.cited(cause)
 	}
-	return repeat(r.bodyHash ^ maphash.Comparable(digestSeeds[1], [4]int32{int32(r.from), int32(r.to), int32(r.m.Act), int32(about)}))
+	var try int64 // a hub repeats a task on purpose, and counts the times
+	if number, ok := r.m.Keys.Get("try").(*ast.Number); ok {
+		try, _ = number.Int64()
+	}
+	return repeat(r.bodyHash ^ maphash.Comparable(digestSeeds[1], [5]int64{int64(r.from), int64(r.to), int64(r.m.Act), int64(about), try}))
 }
 
 // checkLoop reports a request that was turned down the last two times.

@@ -10,12 +10,18 @@ const (
 )
 
 // freeVariables visits each use of a variable that no enclosing all, some or
-// calc:each binds, and that is not inside the set of a count.
+// calc:each binds, nor a task's :each, and that is not inside the set of a count.
 func freeVariables(terms []ast.Term, rule mapKeyRule, visit func(*ast.Var)) {
 	s := scope{rule: rule}
 	for _, t := range terms {
 		s.walk(t, visit)
 	}
+}
+
+// FreeVariables returns each use of a variable in t that nothing in t binds.
+func FreeVariables(t ast.Term) (free []*ast.Var) {
+	freeVariables([]ast.Term{t}, withMapKeys, func(v *ast.Var) { free = append(free, v) })
+	return free
 }
 
 type scope struct {
@@ -60,11 +66,9 @@ func (s *scope) walkForm(f *ast.Form, visit func(*ast.Var)) {
 			s.walk(args[1], visit) // the list is outside the binding
 			args = args[2:]
 		}
-		if s.bound == nil {
-			s.bound = map[string]int{}
-		}
-		s.bound[v.Name]++
-		defer func() { s.bound[v.Name]-- }()
+		defer s.bind(v.Name)()
+	case f.Head == "coop:task" && f.Keys.Get("each") != nil:
+		defer s.bind("item")()
 	}
 	for _, arg := range args {
 		s.walk(arg, visit)
@@ -72,6 +76,14 @@ func (s *scope) walkForm(f *ast.Form, visit func(*ast.Var)) {
 	for _, field := range f.Keys {
 		s.walk(field.Value, visit)
 	}
+}
+
+func (s *scope) bind(name string) (unbind func()) {
+	if s.bound == nil {
+		s.bound = map[string]int{}
+	}
+	s.bound[name]++
+	return func() { s.bound[name]-- }
 }
 
 func holdsVariable(t ast.Term) bool {

@@ -29,6 +29,9 @@ func (v Voice) plan(ctx context.Context, request coop.PlanRequest) (coop.Plan, e
 	if len(request.Capabilities) == 0 {
 		return coop.Plan{}, coop.Refusef("no specialist has announced a skill")
 	}
+	if request.Goal.In != nil {
+		return coop.Plan{}, coop.Refusef("no recipe matches the goal, and only a recipe takes inputs")
+	}
 	goal := request.Message
 	if goal == nil { // it is called without a hub
 		goal = ast.NewMessage(ast.Do, "user.1", coop.DefaultRequester, coop.DefaultHub, request.Goal.Form())

@@ -11,6 +11,7 @@ import (
 // The types of bytes about which no more is known.
 const (
 	Text  = "text/plain"
+	JSON  = "application/json"
 	Bytes = "application/octet-stream"
 )
 
@@ -20,7 +21,7 @@ type pair struct{ extension, mediaType string }
 var common = []pair{
 	{".txt", Text}, {".bin", Bytes}, {".html", "text/html"}, {".htm", "text/html"}, {".css", "text/css"},
 	{".csv", "text/csv"}, {".md", "text/markdown"}, {".js", "text/javascript"}, {".js", "application/javascript"},
-	{".json", "application/json"}, {".xml", "application/xml"}, {".xml", "text/xml"}, {".yaml", "application/yaml"},
+	{".json", JSON}, {".xml", "application/xml"}, {".xml", "text/xml"}, {".yaml", "application/yaml"},
 	{".py", "text/x-python"}, {".go", "text/x-go"}, {".pdf", "application/pdf"}, {".zip", "application/zip"},
 	{".svg", "image/svg+xml"}, {".png", "image/png"}, {".jpg", "image/jpeg"}, {".jpeg", "image/jpeg"},
 	{".gif", "image/gif"}, {".webp", "image/webp"}, {".mp3", "audio/mpeg"}, {".wav", "audio/wav"},

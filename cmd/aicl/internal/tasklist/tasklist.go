@@ -162,7 +162,7 @@ func (l *List) draw() {
 func (l *List) rows(most int) []string {
 	tasks, summary := l.tasks, ""
 	if len(tasks) > most {
-		quiet := func(t coop.TaskStatus) bool { return t.Stage == coop.StageWaiting || t.Artifact != nil }
+		quiet := func(t coop.TaskStatus) bool { return t.Stage == coop.StageWaiting || t.Stage == coop.StageSkipped || t.Artifact != nil }
 		done := len(slices.DeleteFunc(slices.Clone(tasks), func(t coop.TaskStatus) bool { return t.Artifact == nil }))
 		summary = fmt.Sprintf("%d of %d tasks done", done, len(tasks))
 		tasks = slices.DeleteFunc(slices.Clone(tasks), quiet)
@@ -190,6 +190,8 @@ func (l *List) mark(task coop.TaskStatus) string {
 		return "✗"
 	case task.Stage == coop.StageWaiting:
 		return "·"
+	case task.Stage == coop.StageSkipped:
+		return "-"
 	}
 	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	return string(frames[l.now().UnixMilli()/100%int64(len(frames))])
@@ -204,10 +206,15 @@ func agentOf(task coop.TaskStatus) string {
 
 // wordFor counts a task as started from its do on, so that plain lines do not depend on when its ok is seen.
 func wordFor(task coop.TaskStatus) string {
-	if task.Stage == coop.StageSent || task.Stage == coop.StageWorking {
-		return "started"
+	switch {
+	case task.Stage != coop.StageSent && task.Stage != coop.StageWorking:
+		return string(task.Stage)
+	case task.Failed > 0:
+		return fmt.Sprintf("started, try %d", task.Failed+1)
+	case task.Items > 0:
+		return fmt.Sprintf("started for %d items", task.Items)
 	}
-	return string(task.Stage)
+	return "started"
 }
 
 func (l *List) state(task coop.TaskStatus) string {
@@ -218,6 +225,8 @@ func (l *List) state(task coop.TaskStatus) string {
 		return "done in " + span(task.Ended.Sub(task.Began))
 	case l.size == nil || task.Began.IsZero():
 		return wordFor(task)
+	case task.Items > 0:
+		return fmt.Sprintf("%d of %d items, %s", task.ItemsDone, task.Items, span(l.now().Sub(task.Began)))
 	}
 	return string(task.Stage) + " " + span(l.now().Sub(task.Began))
 }
