@@ -33,9 +33,11 @@ func runCommand() *cli.Command {
 			"With --send it says what becomes of each request, and exits 0 if all are done, answered or refused.\n"+
 			"The same call on the same --conv resumes after a crash. Ctrl-C retracts what is open and stops its programs.",
 			"aicl run examples/refunds/team.aicl --send examples/refunds/requests.aicl", "aicl run examples/refunds/team.aicl --send '(ask (shop:paid A-1042 $paid))'",
-			`aicl run examples/team/team.aicl --goal "A lighthouse at dusk"`, `aicl run team.aicl --goal "A harbour" --conv harbour --retry`),
+			`aicl run examples/team/team.aicl --goal "A lighthouse at dusk"`, `aicl run examples/review/team.aicl --goal review --in repo="$PWD" --in since=HEAD~3`,
+			"aicl run team.aicl --conv harbour --retry"),
 		Flags: busFlags(
 			&cli.StringFlag{Name: "goal", Usage: "ask the team for `TEXT`"},
+			&cli.StringSliceFlag{Name: "in", KeepSpace: true, Usage: "give the recipe's $NAME a string, as `NAME=VALUE`, or a file, as NAME=@FILE"},
 			&cli.StringSliceFlag{Name: "send", TakesFile: true, KeepSpace: true, Usage: "in place of a goal, send `REQUESTS` to the agents, one after another: messages or drafts, or a file of them"},
 			&cli.BoolFlag{Name: "strict", Usage: "with --send, stop at the first request that is not served, and fail even if it was refused"},
 			&cli.BoolFlag{Name: "transcript", Usage: "with --send, print the conversation as it is stored"},
@@ -55,9 +57,9 @@ func checkRunCall(c *cli.Context) error {
 		return usagef(`name a team file, as in: aicl run team.aicl --goal "TEXT"`)
 	case c.NArg() > 1:
 		return usagef("run takes one team file, and %q is one word too many; put the goal in quotes after --goal", c.Args().Get(1))
-	case c.IsSet("send") && (c.IsSet("goal") || c.IsSet("out")):
-		return usagef("--goal and --out do not go with --send")
-	case !c.IsSet("send") && strings.TrimSpace(goal) == "":
+	case c.IsSet("send") && (c.IsSet("goal") || c.IsSet("in") || c.IsSet("out")):
+		return usagef("--goal, --in and --out do not go with --send")
+	case !c.IsSet("send") && strings.TrimSpace(goal) == "" && (c.IsSet("goal") || !c.Bool("retry")):
 		return usagef(`say what the team should do, with --goal "TEXT" or --send REQUESTS`)
 	case !c.IsSet("send") && c.Bool("strict"):
 		return usagef("--strict goes with --send")
@@ -79,6 +81,10 @@ func runTeam(c *cli.Context) error {
 		return err
 	}
 	requests, err := requestsOption(c)
+	if err != nil {
+		return err
+	}
+	inputs, err := inputsOption(c)
 	if err != nil {
 		return err
 	}
@@ -116,13 +122,17 @@ func runTeam(c *cli.Context) error {
 	var printing error
 	ctx, stop := untilInterrupted(c)
 	defer stop()
+	goal := coop.Goal{Text: c.String("goal")}
+	if goal.In, err = storeInputs(ctx, bus, inputs); err != nil {
+		return err
+	}
 	stopAsking := askPeople(c, t.Hub, bus, conv, opts.Key, tasks)
 	if c.IsSet("send") {
 		defer reportUsage(c, meter)
 		defer stopAsking()
 		return sendRequests(ctx, c, t, bus, conv, requests, opts.Key)
 	}
-	status, err := t.Run(ctx, bus, conv, coop.Goal{Text: c.String("goal")}, team.RunOptions{
+	status, err := t.Run(ctx, bus, conv, goal, team.RunOptions{
 		Key: opts.Key, Retry: c.Bool("retry"), Shared: c.IsSet("nats") || c.IsSet("relay"),
 		OnOpen: func(resumed bool) {
 			sayf(c, "conversation %s%s", diag.Printable(string(conv)), map[bool]string{true: ", resumed"}[resumed])
@@ -139,7 +149,9 @@ func runTeam(c *cli.Context) error {
 	stop()
 	closeTaskList()
 	reportUsage(c, meter)
-	if err == nil {
+	if errors.Is(err, coop.ErrNotFound) && goal.Text == "" {
+		return fmt.Errorf("%w, so there is nothing to retry; `aicl log` lists the conversations", err)
+	} else if err == nil {
 		err = conclude(c, bus, conv, status)
 	}
 	if err == nil && printing != nil {

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -56,7 +57,7 @@ func (f *file) build(options Options) (*Team, error) {
 			s.Work, s.Serves = p.Work, p.Serve(agent.Serves...)
 		}
 		s.Timeout, s.Every, s.OnlyIn, s.Idempotent, s.Options = agent.Timeout, agent.Every, agent.OnlyIn, agent.Idempotent, opts
-		s.Options.Key = agent.key
+		s.Options.Key, s.Parallel = agent.key, cmp.Or(int(agent.Parallel), s.Parallel)
 		if agent.server != nil && len(s.Serves) == 0 {
 			t.absent = append(t.absent, absentAgent(s, agent.down))
 			continue

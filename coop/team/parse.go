@@ -200,6 +200,9 @@ func (p *parser) checkRecipes(known []string, whole bool) {
 	var skills []coop.Skill
 	for _, agent := range p.agents {
 		skills = append(skills, agent.Skills...)
+		for _, word := range agent.Serves {
+			skills = append(skills, coop.Skill(word))
+		}
 	}
 	slices.Sort(skills)
 	skills = slices.Compact(skills)
@@ -207,7 +210,7 @@ func (p *parser) checkRecipes(known []string, whole bool) {
 		if len(p.faults) > 2*codec.MaxErrors && p.faults.HasErrors() {
 			return
 		}
-		for _, d := range recipe.For("").Check(skills, known...) {
+		for _, d := range recipe.Check(skills, known...) {
 			if d.Code == coop.CodeUnknownSkill {
 				if d.Level = diag.Warning; !whole {
 					continue

@@ -30,6 +30,7 @@ type agentForm struct {
 	Every      time.Duration `aicl:",optional,positive"`
 	OnlyIn     coop.Conv     `aicl:"only-in,optional,nonempty"`
 	Idempotent bool          `aicl:",optional"`
+	Parallel   int32         `aicl:",optional,positive"`
 	Key        string        `aicl:",optional,nonempty"`
 	modelKeys
 
@@ -47,9 +48,9 @@ type agentKind struct {
 }
 
 var agentKinds = []agentKind{
-	{"run", []string{"skills", "serves", "every", "only-in", "idempotent", "key"}, []string{"skills", "serves"}},
-	{"model", []string{"skills", "only-in", "idempotent", "key", "url", "server", "role", "encoding", "codebook", "max-tokens"}, []string{"skills"}},
-	{"mcp", []string{"serves", "every", "only-in", "idempotent", "key"}, nil},
+	{"run", []string{"skills", "serves", "every", "only-in", "idempotent", "parallel", "key"}, []string{"skills", "serves"}},
+	{"model", []string{"skills", "only-in", "idempotent", "parallel", "key", "url", "server", "role", "encoding", "codebook", "max-tokens"}, []string{"skills"}},
+	{"mcp", []string{"serves", "every", "only-in", "idempotent", "parallel", "key"}, nil},
 	{"human", []string{"skills", "serves"}, nil},
 }
 

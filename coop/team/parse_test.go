@@ -55,7 +55,7 @@ func TestAWrongTeamIsReportedWhole(t *testing.T) {
 		"2:8 the agent img is given twice", `2:33 no program "./absent"`, "2:54 minutes come after T",
 		"3:1 did you mean agent?",
 		"4:1 needs :run or :model", "4:8 the name hub is taken", "4:31 relative to the team file", "4:56 true or false",
-		"5:27 did you mean code?", "5:52 may use $goal", "6:3 t3, which is not in the plan", "6:45 did you mean :needs?",
+		"5:27 did you mean code?", "5:52 did you mean $goal?", "6:3 t3, which is not in the plan", "6:45 did you mean :needs?",
 		"7:9 did you mean :messages?", "7:33 above zero",
 	}
 	if len(faults) != len(want) {
