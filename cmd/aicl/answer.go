@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/aicl-go/aicl/cmd/aicl/internal/tasklist"
 	"github.com/aicl-go/aicl/coop"
@@ -112,7 +111,7 @@ func askPeople(c *cli.Context, hub *coop.Hub, bus coop.Bus, conv coop.Conv, key 
 		}
 		return answerLine(c, r, flags...)
 	}
-	if in, ok := c.App.Reader.(*os.File); ok && term.IsTerminal(int(in.Fd())) && isTerminal(console.Out) {
+	if in, ok := c.App.Reader.(*os.File); ok && isTerminal(in) && tasks.OnTerminal() {
 		console.In = in
 	}
 	opts := hub.Options

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -115,17 +114,9 @@ func runInbox(c *cli.Context) error {
 		return err
 	}
 	defer closeBus()
-	infos, err := person.Client.Bus.List(c.Context)
+	requests, err := people.Inbox(c.Context, person)
 	if err != nil {
 		return err
-	}
-	requests := []people.Request{}
-	for _, info := range infos {
-		found, _, err := people.Open(person, info.Conv).Waiting(c.Context, 0)
-		if err != nil && !errors.Is(err, coop.ErrDeleted) {
-			return err
-		}
-		requests = append(requests, found...)
 	}
 	if format == "json" {
 		encoder := json.NewEncoder(c.App.Writer)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,9 +26,10 @@ func waitingCommand() *cli.Command {
 	return &cli.Command{
 		Name: "waiting", Usage: "show who waits for whom: open requests and deadlocks", Category: categoryInspect, ArgsUsage: "[LOG]",
 		Description: describe("Overdue requests come first, and after the table the cycles in which agents wait for each other.\n"+storedHelp,
-			"aicl waiting talk.aicl", "aicl waiting --dir .aicl release --agent db --strict"),
+			"aicl waiting talk.aicl", "aicl waiting --dir .aicl release --agent db --strict", "aicl waiting --all"),
 		Flags: logFlags(
 			clockFlag(), vocabFlag(),
+			&cli.BoolFlag{Name: "all", Usage: "show every stored conversation in which something is open; by default those in " + defaultDir},
 			&cli.StringFlag{Name: "agent", Usage: "show only what `AGENT` waits for or owes"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"},
 			&cli.BoolFlag{Name: "strict", Usage: "fail if there is a cycle or an overdue request"},
@@ -37,32 +39,39 @@ func waitingCommand() *cli.Command {
 }
 
 func runWaiting(c *cli.Context) error {
-	name, nameErr := logArgument(c, 1)
-	format, formatErr := choice(c, "format", "text", "json")
+	_, formatErr := choice(c, "format", "text", "json")
 	now, nowErr := clockOption(c)
-	if err := cmp.Or(nameErr, formatErr, nowErr); err != nil {
+	if err := cmp.Or(formatErr, nowErr); err != nil {
 		return err
 	}
-	log, err := loadLog(c, name)
-	if err != nil {
-		return err
+	show := waitingInOne
+	if c.Bool("all") {
+		show = waitingEverywhere
 	}
-	agent := inspect.ParseAgent(c.String("agent"))
-	if c.IsSet("agent") {
-		if err := log.CheckAgent(agent); err != nil {
-			return err
-		}
-	}
-	report := log.Waiting(now, agent)
-	if format == "json" {
-		err = report.WriteJSON(c.App.Writer)
-	} else {
-		err = writeWaiting(c.App.Writer, report)
-	}
-	if c.Bool("strict") && report.Stuck() && (err == nil || errors.Is(err, syscall.EPIPE)) {
+	stuck, err := show(c, now, inspect.ParseAgent(c.String("agent")))
+	if c.Bool("strict") && stuck && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return errReported
 	}
 	return err
+}
+
+func waitingInOne(c *cli.Context, now time.Time, agent ast.Name) (stuck bool, err error) {
+	name, err := logArgument(c, 1)
+	if err != nil {
+		return false, err
+	}
+	log, err := loadLog(c, name)
+	if err == nil && c.IsSet("agent") {
+		err = log.CheckAgent(agent)
+	}
+	if err != nil {
+		return false, err
+	}
+	report := log.Waiting(now, agent)
+	if c.String("format") == "json" {
+		return report.Stuck(), report.WriteJSON(c.App.Writer)
+	}
+	return report.Stuck(), writeWaiting(c.App.Writer, report)
 }
 
 func writeWaiting(w io.Writer, report inspect.Report) error {

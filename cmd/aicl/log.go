@@ -20,11 +20,12 @@ func logCommand() *cli.Command {
 	return &cli.Command{
 		Name: "log", Usage: "list the stored conversations, print one, or delete one", Category: categoryRun, ArgsUsage: "[CONV]",
 		Description: describe("A conversation is printed as canonical lines, which every other command reads.",
-			"aicl log", "aicl log demo | aicl check", "aicl log --relay http://127.0.0.1:8700 --follow demo", "aicl log --delete demo"),
+			"aicl log --long", "aicl log demo | aicl check", "aicl log --relay http://127.0.0.1:8700 --follow demo", "aicl log --delete demo"),
 		Flags: busFlags(
 			&cli.BoolFlag{Name: "delete", Usage: "remove CONV and the blobs that only it names"},
 			&cli.BoolFlag{Name: "repair", Usage: "keep what is whole of a damaged folder, and say what is lost"},
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "keep printing as messages come, until Ctrl-C"},
+			&cli.BoolFlag{Name: "long", Aliases: []string{"l"}, Usage: "list each conversation's state, age and usage too, the latest first"},
 			&cli.IntFlag{Name: "after", Usage: "leave out the first `N` messages"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "list in `FORMAT`: text, or json with an object for each conversation"},
 		),
@@ -36,7 +37,7 @@ func checkLogCall(c *cli.Context) error {
 	format, err := choice(c, "format", "text", "json")
 	prints := c.Bool("follow") || c.IsSet("after")
 	switch {
-	case c.Bool("repair") && (c.NArg() > 0 || prints || c.Bool("delete") || c.IsSet("format") || c.IsSet("relay") || c.IsSet("nats")):
+	case c.Bool("repair") && (c.NArg() > 0 || prints || c.Bool("delete") || c.IsSet("format") || c.Bool("long") || c.IsSet("relay") || c.IsSet("nats")):
 		return usagef("--repair is for a whole folder, and goes only with --dir")
 	case c.NArg() > 1:
 		return usagef("log takes one conversation, not %d", c.NArg())
@@ -44,6 +45,8 @@ func checkLogCall(c *cli.Context) error {
 		return usagef("name the conversation; `aicl log` lists them")
 	case c.NArg() == 1 && format == "json":
 		return usagef("--format is for the list; for a conversation use `aicl log CONV | aicl json --lines`")
+	case c.NArg() == 1 && c.Bool("long"):
+		return usagef("--long is for the list; name no conversation")
 	case prints && c.Bool("delete"):
 		return usagef("--delete goes with neither --follow nor --after")
 	case c.Int("after") < 0:
@@ -72,6 +75,8 @@ func runLog(c *cli.Context) error {
 	defer closeBus()
 	conv := coop.Conv(c.Args().First())
 	switch {
+	case c.Bool("long"):
+		return listConvsAtLength(c, bus)
 	case conv == "":
 		return listConvs(c, bus)
 	case c.Bool("follow"):

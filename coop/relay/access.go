@@ -47,11 +47,12 @@ func (s *server) expectsHost(hostPort string) bool {
 // isForeign reports whether a browser sent r for another site's page, other
 // than to follow a link.
 func isForeign(r *http.Request) bool {
-	if origin := r.Header.Get("Origin"); origin != "" {
+	site := r.Header.Get("Sec-Fetch-Site")
+	// The browser's own word holds also behind a proxy that changes the Host.
+	if origin := r.Header.Get("Origin"); origin != "" && site != "same-origin" {
 		u, err := url.Parse(origin)
 		return err != nil || u.Host == "" || !strings.EqualFold(u.Host, r.Host)
 	}
-	site := r.Header.Get("Sec-Fetch-Site")
 	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 	return (site == "cross-site" || site == "same-site") && !followsLink
 }

@@ -82,7 +82,7 @@ func TestRoutes(t *testing.T) {
 		{"PUT", "/blobs/" + abc, "abc", 200, `{"hash":"` + abc + `","bytes":3}`},
 		{"GET", "/blobs/" + abc, "", 200, "abc"},
 		{"GET", "/health", "", 200, `{"status":"ok"}`},
-		{"GET", "/", "", 404, notFound},
+		{"POST", "/", "", 404, notFound},
 		{"GET", "/c/", "", 404, notFound},
 		{"GET", "/c//c", "", 404, notFound},
 		{"GET", "/c/c/other", "", 404, notFound},

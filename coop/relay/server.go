@@ -60,6 +60,7 @@ type server struct {
 	stopping   context.Context // ends when the relay starts to shut down
 	metrics    *metrics
 	views      *view.Live
+	front      *view.Front
 	conns      connCount
 	largeTurns chan struct{}
 	polls      fanout.Set[bus.ConvInfo, struct{}] // by name and epoch
@@ -91,6 +92,10 @@ func (s *server) routes() map[string]route {
 		"GET /c/{conv}/check":        {s.getCheck, inConv},
 		"POST /c/{conv}/take/{id}":   {s.postTake, inConv},
 		"POST /c/{conv}/answer/{id}": {s.postAnswer, inConv},
+
+		"GET /{$}":                   {s.getFront, anyone},
+		"GET /page/next":             {s.getFrontNext, ownView},
+		"POST /page/c/{conv}/answer": {s.postPersonsAnswer, inConv},
 
 		"GET /c/{conv}/view":              {s.getView, inConv},
 		"GET /c/{conv}/view/updates":      {s.getViewUpdates, inConv},
@@ -170,6 +175,7 @@ func Serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) 
 	defer s.leases.holding.Wait()
 	defer stop()
 	s.views = view.NewLive(s.bus, opts.Check, opts.Now)
+	s.front = view.NewFront(s.index, s.pageClient(b, ""))
 	s.metrics = newMetrics(&s.conns, s.index)
 	web := &http.Server{
 		Handler:           s.handler(),

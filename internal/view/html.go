@@ -63,6 +63,9 @@ func (p page) policy(live bool) string {
 	return rules
 }
 
+// header is the policy of a live page, with what only a header can say.
+func (p page) header() string { return p.policy(true) + "; frame-ancestors 'none'" }
+
 // write has two places for what users wrote: the title, which is escaped, and
 // data, JSON from an encoder that spells "<" so that it cannot end its element.
 func (p page) write(w io.Writer, title string, live bool, data []byte) error {

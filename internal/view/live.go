@@ -31,7 +31,7 @@ func NewLive(b bus.Bus, opts validate.Options, now func() time.Time) *Live {
 }
 
 // LivePolicy returns the Content-Security-Policy header for [Live.WriteHTML].
-func LivePolicy() string { return diagramPage().policy(true) + "; frame-ancestors 'none'" }
+func LivePolicy() string { return diagramPage().header() }
 
 // WriteHTML writes the page with its first update. The page gets the rest from
 // its own address with "/next" added, for [Live.Next], and "/messages/N", for [Live.Message].

@@ -26,10 +26,10 @@ const factTime = 20 * time.Second
 
 // An Answer is what a person says to a request.
 type Answer struct {
-	Text string `json:"text"` // yes, no, or anything else
-	Why  string `json:"why"`  // a reason; with "no", it declines an open question
+	Text string // yes, no, or anything else
+	Why  string // a reason; with "no", it declines an open question
 	// Digest, unless it is empty, is that of the request as it was shown. One that only has its id is not answered.
-	Digest string `json:"digest"`
+	Digest string
 }
 
 func (a Answer) is(word string) bool { return strings.EqualFold(strings.TrimSpace(a.Text), word) }

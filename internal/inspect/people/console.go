@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
@@ -39,36 +40,34 @@ type Console struct {
 	typing bool        // a line was asked for, and has not come
 }
 
-// Run goes on until ctx ends. A read of In may outlast it.
+// Run goes on until ctx ends or the conversation is deleted. A read of In may outlast it.
 func (c *Console) Run(ctx context.Context) {
-	convs := make([]*Conversation, len(c.People))
-	for i, person := range c.People {
-		convs[i] = Open(person, c.Conv)
+	convs := map[ast.Name]*Conversation{}
+	for _, person := range c.People {
+		convs[person.Client.Name] = Open(person, c.Conv)
 	}
-	shown := map[string]bool{}
-	for ctx.Err() == nil {
-		var seen bus.ConvInfo
-		var errs error
-		for i, conv := range convs {
-			requests, info, err := conv.Waiting(ctx, 0)
-			if errs = errors.Join(errs, err); i == 0 {
-				seen = info
+	for after := 0; ctx.Err() == nil; pause(ctx) {
+		for entry, err := range c.People[0].Client.Bus.Follow(ctx, c.Conv, after) {
+			if err == nil && entry.Message.Act.IsRequest() && convs[entry.Message.To] != nil {
+				err = c.offer(ctx, convs[entry.Message.To], entry.N)
 			}
-			for _, r := range requests {
-				if !shown[r.Digest] && waits(ctx, conv, r) {
-					shown[r.Digest] = true
-					c.put(ctx, conv, r)
-				}
+			if errors.Is(err, bus.ErrDeleted) {
+				return
+			} else if err != nil {
+				break
 			}
-		}
-		if errors.Is(errs, bus.ErrDeleted) {
-			return
-		} else if errs != nil {
-			pause(ctx)
-		} else {
-			awaitNews(ctx, c.People[0].Client.Bus, seen)
+			after = entry.N
 		}
 	}
+}
+
+// offer puts the request at position n to its person, if it still waits.
+func (c *Console) offer(ctx context.Context, conv *Conversation, n int) error {
+	requests, _, err := conv.Waiting(ctx)
+	if i := slices.IndexFunc(requests, func(r Request) bool { return r.N == n }); i >= 0 && ctx.Err() == nil {
+		c.put(ctx, conv, requests[i])
+	}
+	return err
 }
 
 func pause(ctx context.Context) {
@@ -90,7 +89,7 @@ func awaitNews(ctx context.Context, b bus.Bus, seen bus.ConvInfo) {
 
 // waits reports whether r is not known to be closed.
 func waits(ctx context.Context, conv *Conversation, r Request) bool {
-	requests, _, err := conv.Waiting(ctx, 0)
+	requests, _, err := conv.Waiting(ctx)
 	return ctx.Err() == nil && (err != nil || holds(requests, r))
 }
 
@@ -104,7 +103,7 @@ func whileOpen(ctx context.Context, conv *Conversation, r Request) (context.Cont
 	go func() {
 		defer cancel()
 		for open.Err() == nil {
-			switch requests, seen, err := conv.Waiting(open, 0); {
+			switch requests, seen, err := conv.Waiting(open); {
 			case errors.Is(err, bus.ErrDeleted), err == nil && !holds(requests, r):
 				return
 			case err != nil:

@@ -119,13 +119,12 @@ func (c *Conversation) owes(n int) bool {
 	return isOpen && outcome.Result == validate.Pending && (outcome.TakenBy == 0 || c.at(n).Act == ast.Do)
 }
 
-// Waiting returns the open requests that name the person, in the order of the
-// log: the first so many, or all if most is 0. It also says how far it has read.
-func (c *Conversation) Waiting(ctx context.Context, most int) (requests []Request, seen bus.ConvInfo, err error) {
+// Waiting returns the open requests that name the person, in the order of the log, and how far it has read.
+func (c *Conversation) Waiting(ctx context.Context) (requests []Request, seen bus.ConvInfo, err error) {
 	err = c.read(ctx, func(view *client.Conversation) error {
 		seen = view.Info()
 		for _, n := range slices.Sorted(maps.Keys(c.open)) {
-			if r := c.open[n]; c.owes(n) && r.Message.To != ast.Everyone && (most == 0 || len(requests) < most) {
+			if r := c.open[n]; c.owes(n) && r.Message.To != ast.Everyone {
 				shown, err := c.describe(ctx, r, view.Forged(n))
 				if err != nil {
 					return err

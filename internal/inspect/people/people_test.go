@@ -64,7 +64,7 @@ func (sources) Servers(_ string, sources []ast.Name) []ast.Name { return sources
 func (sources) Timeout(ast.Name) time.Duration                  { return 0 }
 
 func (r rig) waiting(person take.Performer) []Request {
-	requests, _, err := Open(person, "c").Waiting(r.Context(), 0)
+	requests, _, err := Open(person, "c").Waiting(r.Context())
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -126,12 +126,12 @@ func TestAProposalIsShownWithItsRuleAndItsEvidence(t *testing.T) {
 	must(Open(r.as("orders"), "c").Answer(t.Context(), "billing.1", Answer{Text: "300"}))
 	must(billing.Take(t.Context(), 1, 0))
 
-	const head = `#billing.2 in c: @billing asks for your approval of
-    “x:refund "A\u202e1"”
-      amount: 240EUR
-`
 	ann := r.as("ann")
-	for _, rule := range []string{"large: Ann approves large refunds", `large, says @billing: "Ann approves large refunds"`} {
+	for _, c := range [][2]string{
+		{`“x:refund”|      order: "A\u202e1"|      amount: 240EUR|  meaning   Pay money back`, "large: Ann approves large refunds"},
+		{`“x:refund "A\u202e1"”|      amount: 240EUR`, `large, says @billing: "Ann approves large refunds"`},
+	} {
+		head, rule := "#billing.2 in c: @billing asks for your approval of\n    "+strings.ReplaceAll(c[0], "|", "\n"), c[1]
 		got := r.waiting(ann)[0].String()
 		if !strings.HasPrefix(got, head) || strings.Contains(got, "\u202e") || !strings.Contains(got, "  rule      "+rule+"\n") ||
 			!strings.Contains(got, "  evidence  #orders.1: @orders says that “x:paid \"A\\u202e1\"” is 300EUR.\n") {

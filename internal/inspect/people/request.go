@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/internal/inspect"
 	"github.com/aicl-go/aicl/internal/inspect/english"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // mostEvidence bounds the cited messages that are retold.
@@ -40,6 +41,7 @@ const (
 // print. Subject and Details are the request itself, and are never cut.
 type Request struct {
 	Conv   bus.Conv  `json:"conv"`
+	N      int       `json:"n"`
 	ID     ast.ID    `json:"id"`
 	Act    string    `json:"act"`
 	From   ast.Name  `json:"from"`
@@ -136,6 +138,9 @@ func (c *Conversation) describe(ctx context.Context, r *openRequest, forged bool
 	if !shown.Due.IsZero() && c.client.Now().After(shown.Due) {
 		warn("its time has passed")
 	}
+	if ok := c.log.OutcomeFor(r.N, c.client.Name).TakenBy; ok != 0 {
+		warn("@%s has taken it on in #%s, and may be at work on it", c.client.Name, c.at(ok).ID)
+	}
 	for _, e := range shown.Evidence {
 		if c.at(e.n).Retracted {
 			warn("#%s was withdrawn", e.ID)
@@ -155,11 +160,12 @@ func (c *Conversation) compose(ctx context.Context, r *openRequest) (Request, er
 		return Request{}, err
 	}
 	shown := Request{
-		Conv: c.name, ID: m.ID, Act: m.Act.String(), From: m.From, To: m.To, Text: r.Text, Digest: digest.String(),
+		Conv: c.name, N: r.N, ID: m.ID, Act: m.Act.String(), From: m.From, To: m.To, Text: r.Text, Digest: digest.String(),
 		Kind: kindOf(m), Headline: headline(m), Rules: c.rules(m),
 	}
 	shown.Due, _ = m.Deadline()
-	shown.sayBody(m)
+	word := c.wordOf(m)
+	shown.sayBody(m, word)
 	for _, field := range m.Keys {
 		if !isToldElsewhere(field, r) {
 			shown.add(cmp.Or(map[string]string{ast.KeyIf: "only if", ast.KeyWhy: "because"}[field.Key], ":"+field.Key), field.Value)
@@ -168,10 +174,8 @@ func (c *Conversation) compose(ctx context.Context, r *openRequest) (Request, er
 	if m.Conf != nil {
 		shown.Details = append(shown.Details, Detail{"confidence", fmt.Sprint(m.Conf.Value)})
 	}
-	if f := soleForm(m); f != nil {
-		if word := c.client.Vocabulary.Word(f.Head); word != nil {
-			shown.Meaning = inspect.Clip(word.Gloss, inspect.MaxLine)
-		}
+	if word != nil {
+		shown.Meaning = inspect.Clip(word.Gloss, inspect.MaxLine)
 	}
 	if cause := cmp.Or(r.cause, c.at(r.N).ReplyTo); cause != 0 {
 		told, err := c.retell(ctx, cause)
@@ -198,25 +202,35 @@ func (r *Request) say(t ast.Term) string {
 	return english.Legible(t)
 }
 
-func (r *Request) sayBody(m *ast.Message) {
+// sayBody gives each key of a form a line, and each argument too if word names them.
+func (r *Request) sayBody(m *ast.Message, word *vocab.Word) {
 	switch f := soleForm(m); {
 	case wording(m) != nil:
 		r.Subject = r.say(wording(m))
 	case f != nil:
 		bare := *f
-		bare.Keys = nil
-		r.Subject = r.say(&bare)
-		r.addReading("it", &bare)
+		if bare.Keys = nil; word != nil && word.Kind == vocab.Action && len(f.Args) <= len(word.Args) {
+			bare.Args = nil
+			for i, arg := range f.Args {
+				r.add(word.Args[i].Name, arg)
+			}
+		}
+		r.saySubject(&bare)
 		for _, field := range f.Keys {
 			r.add(field.Key, field.Value)
 		}
 	case len(m.Body) == 0:
 		r.Subject = "#" + string(m.ReplyTo)
 	case len(m.Body) == 1:
-		r.Subject = r.say(m.Body[0])
+		r.saySubject(m.Body[0])
 	default:
-		r.Subject = r.say(ast.NewList(m.Body...))
+		r.saySubject(ast.NewList(m.Body...))
 	}
+}
+
+func (r *Request) saySubject(t ast.Term) {
+	r.Subject = r.say(t)
+	r.addReading("it", t)
 }
 
 func (r *Request) add(name string, value ast.Term) {

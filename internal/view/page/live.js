@@ -49,6 +49,7 @@ class Poller {
   heard = new Date();
   troubled = false;
   pressed = false;
+  hurried = false;
 
   /** @param {Source<Answer>} source */
   constructor(source) {
@@ -62,6 +63,7 @@ class Poller {
   async run() {
     for (;;) {
       const start = performance.now();
+      this.hurried = false;
       const silence = setTimeout(() => this.showTrouble("no answer", "The relay does not answer."), SILENCE_MS);
       const outcome = await this.ask(() => clearTimeout(silence)).catch((fault) => {
         console.warn("no update:", fault);
@@ -69,11 +71,17 @@ class Poller {
       });
       clearTimeout(silence);
       if (outcome === "refused") return;
-      if (outcome === "more") continue;
+      if (outcome === "more" || this.hurried) continue;
       const usual = document.hidden ? HIDDEN_POLL_MS : outcome === "news" ? BUSY_POLL_MS : IDLE_POLL_MS;
       const spent = Math.min(performance.now() - start, SILENCE_MS); // a costly update comes less often
-      await pause(Math.max(usual, spent), "visibilitychange");
+      await pause(Math.max(usual, spent), "visibilitychange", "hurry");
     }
+  }
+
+  /** Has the next request go out at once. */
+  hurry() {
+    this.hurried = true;
+    document.dispatchEvent(new Event("hurry"));
   }
 
   /** @param {() => void} onAnswer @returns {Promise<"more" | "news" | "idle" | "refused">} */

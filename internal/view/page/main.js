@@ -178,6 +178,7 @@ function start() {
   offerThemes();
   app.apply(JSON.parse(byId("data").textContent ?? ""));
   if (!IS_LIVE) return;
+  Object.assign(byId("home"), { href: relayURL("../../"), title: "All conversations, and what waits for people" });
   new Poller({
     address: () => relayURL(`view/next?after=${log.messages.length}&epoch=${log.epoch}&mark=${log.mark}`),
     apply: (/** @type {Update} */ update) => app.apply(update),

@@ -86,7 +86,15 @@ func (l *List) Close() {
 }
 
 // Output returns the writer that the list is shown on.
-func (l *List) Output() io.Writer { return l.out }
+func (l *List) Output() io.Writer { return above{List: l, w: l.out} }
+
+// OnTerminal reports whether that is a terminal.
+func (l *List) OnTerminal() bool { return isTerminal(l.out) }
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
 
 // Hold leaves [List.Output] to the caller until release is called: it takes
 // the rows off the screen, and keeps back what is written through [List.Above].
@@ -111,25 +119,22 @@ func (l *List) flush() {
 }
 
 // Above returns w such that what is written to it, on the same terminal, does not mix with the rows.
-func (l *List) Above(w io.Writer) io.Writer {
-	file, ok := w.(*os.File)
-	return above{l, w, ok && term.IsTerminal(int(file.Fd()))}
-}
+func (l *List) Above(w io.Writer) io.Writer { return above{l, w, isTerminal(w)} }
 
 type above struct {
 	*List
-	w        io.Writer
-	isScreen bool // a file or a pipe is never kept waiting
+	w     io.Writer
+	heeds bool // a hold; a file or a pipe is never kept waiting
 }
 
 func (a above) Write(p []byte) (int, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.holding && a.heldBytes+len(p) <= mostHeldBytes && a.isScreen {
+	if a.holding && a.heldBytes+len(p) <= mostHeldBytes && a.heeds {
 		a.held, a.heldBytes = append(a.held, heldWrite{a.w, slices.Clone(p)}), a.heldBytes+len(p)
 		return len(p), nil
 	}
-	if a.isScreen {
+	if a.heeds {
 		a.flush()
 	}
 	if a.height > 0 {
