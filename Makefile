@@ -13,11 +13,11 @@ build:
 test:
 	go test ./...
 
-# gofmt, go vet and golangci-lint. ANTLR's output ends each rule with a dead goto, and vet is told so.
+# gofmt, go vet and golangci-lint. ANTLR's output ends each rule with a dead goto,
+# so unreachable code is left to golangci-lint, which skips generated files.
 lint: $(LINT_DIR)/golangci-lint
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
-	go vet -unreachable=false ./parser
-	go vet $$(go list ./... | grep -v '/parser$$')
+	go vet -unreachable=false ./...
 	'$(LINT_DIR)/golangci-lint' run --allow-parallel-runners
 
 $(LINT_DIR)/golangci-lint:
