@@ -193,8 +193,8 @@ func (u *uploads) add(agent ast.Name, hash bus.BlobHash) {
 	if u.byAgent == nil {
 		u.byAgent = map[ast.Name][]bus.BlobHash{}
 	}
-	hashes := append(u.byAgent[agent], hash)
-	u.byAgent[agent] = hashes[max(len(hashes)-mostUploads, 0):]
+	hashes := u.byAgent[agent]
+	u.byAgent[agent] = append(hashes[max(len(hashes)+1-mostUploads, 0):], hash)
 }
 
 func (u *uploads) has(agent ast.Name, hash bus.BlobHash) bool {

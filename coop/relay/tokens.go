@@ -43,7 +43,7 @@ func ReadTokens(r io.Reader) (Tokens, error) {
 		return nil, fmt.Errorf("a file of tokens holds at most %d bytes", maxTokensFile)
 	}
 	const shape = `write one object, such as {"billing": "TOKEN"}`
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok && len(bytes.TrimSpace(data)) > 0 {
 		return nil, fmt.Errorf("line %d is not JSON; %s", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), shape)
 	}
 	members := json.NewDecoder(bytes.NewReader(data))

@@ -197,7 +197,7 @@ func TestReadTokens(t *testing.T) {
 		t.Error(err)
 	}
 	for text, want := range map[string]string{
-		``: "line 1", `hush`: "line 1", "{\"a\":\"hush\",\n}": "line 2", `{}`: "no agent", `["hush"]`: "no agent", `{"a":"hush"} {}`: "line 1",
+		``: "no agent", `hush`: "line 1", "{\"a\":\"hush\",\n}": "line 2", `{}`: "no agent", `["hush"]`: "no agent", `{"a":"hush"} {}`: "line 1",
 		`{"a":""}`: `"a"`, `{"a":null}`: `"a"`, `{"a":7}`: `"a"`, `{"a":"hush hush"}`: `"a"`, `{"*":"hush"}`: `"*"`, `{"":"hush"}`: `""`,
 		`{"a":"hush","b":"hush"}`: `"b": it has the same token as "a"`, `{"a":"hush","@a":"hush2"}`: "twice",
 		`{"a":{"hush":"x"}}`: `"a"`, `{"a":{"token":"hush","serves":["hush hush"]}}`: "item 1",
