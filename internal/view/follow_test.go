@@ -185,7 +185,7 @@ func TestFilesArePreviewedAndNamedAndNeverRun(t *testing.T) {
 	b.click(".row")
 	b.await(texts("#content strong"), "chart.svg report.html x__plan.exe.md far.bin")
 	b.await(texts("#content pre")+` + " " + document.querySelector("#content img")?.naturalWidth`, markup+" # Plan 120")
-	b.await(`[...document.querySelectorAll("a, img")].map((e) => (e.download ?? "") + "=" + (e.href ?? e.src).replace(location.origin, "").replace(/(sha256|[,;]).*/, "")).join(" ")`,
+	b.await(`[...document.querySelectorAll("a:not(#home), img")].map((e) => (e.download ?? "") + "=" + (e.href ?? e.src).replace(location.origin, "").replace(/(sha256|[,;]).*/, "")).join(" ")`,
 		"chart.svg=/tools/aicl/blobs/ =data:image/svg+xml report.html=/tools/aicl/blobs/ x__plan.exe.md=data:application/octet-stream")
 	b.await("top.ran", "undefined")
 	b.shoot("files")

@@ -204,7 +204,8 @@ func TestNoOtherSiteAndNoOtherAgentAnswers(t *testing.T) {
 				r.Host = value
 			}
 		}
-		response := must(http.DefaultClient.Do(r))
+		response, err := http.DefaultClient.Do(r)
+		must(0, err)
 		defer func() { _ = response.Body.Close() }()
 		return response.StatusCode, response.Header.Get("Content-Security-Policy") + string(must(io.ReadAll(response.Body)))
 	}

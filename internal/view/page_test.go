@@ -189,7 +189,7 @@ func TestHostileTextStaysTextAndEncodingsAreExact(t *testing.T) {
 	}
 	b.await(texts("h1"), "aicl </title>"+markup)
 	b.await(texts("#conv option:last-child"), markup)
-	b.await(`window.ran + " " + document.querySelectorAll("script, img, a:not([href^='data:application/octet-stream,']), iframe").length`, "undefined 2")
+	b.await(`window.ran + " " + document.querySelectorAll("script, img, a:not(#home, [href^='data:application/octet-stream,']), iframe").length`, "undefined 2")
 }
 
 func TestTenThousandMessagesOnManyLanes(t *testing.T) {

@@ -207,8 +207,8 @@ func TestALineForAWithdrawnRequestDoesNotAnswerTheNext(t *testing.T) {
 	await("[yes/no] ")
 	must(0, keyboard.Close())
 	await("To answer: answer b.4\n")
-	for entry := range r.bus.Read(t.Context(), "c", 4) {
-		if !strings.HasPrefix(entry.Text, "(rej #ann.1 @ann>@b ^b.3") || !strings.Contains(entry.Text, "too much") {
+	for entry, err := range r.bus.Read(t.Context(), "c", 4) {
+		if err != nil || !strings.HasPrefix(entry.Text, "(rej #ann.1 @ann>@b ^b.3") || !strings.Contains(entry.Text, "too much") {
 			t.Errorf("got %s", entry.Text)
 		}
 	}
