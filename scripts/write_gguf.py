@@ -1,4 +1,4 @@
-"""Writes a SmolLM2 model as an 8-bit GGUF file, since conda-forge's llama.cpp has no converter.
+"""Writes a SmolLM2 model as a GGUF file for llama-quantize, since conda-forge's llama.cpp has no converter.
 
 Usage: write_gguf.py MODEL_FOLDER OUTPUT.gguf
 """
@@ -12,14 +12,13 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-Weights = NDArray[np.float32]
-QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
+# The bits of bfloat16 numbers, which NumPy lacks: each is the upper half of a float32.
+Weights = NDArray[np.uint16]
 # What llama.cpp calls "smollm": single digits, then GPT-2's byte-level words.
 PRE_TOKENIZERS = ["Digits", "ByteLevel"]
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, Weights]]:
-    """Reads safetensors in bfloat16, which NumPy lacks: each is the upper half of a float32."""
     data = np.memmap(path, dtype=np.uint8, mode="r")
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     for name, tensor in json.loads(data[8:start].tobytes()).items():
@@ -28,8 +27,7 @@ def read_tensors(path: Path) -> Iterator[tuple[str, Weights]]:
         if tensor["dtype"] != "BF16":
             sys.exit(f"{path}: {name} is {tensor['dtype']}, and only BF16 is read")
         first, last = tensor["data_offsets"]
-        halves = data[start + first : start + last].view("<u2")
-        yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+        yield name, data[start + first : start + last].view("<u2").reshape(tensor["shape"])
 
 
 def interleave(weights: Weights, heads: int) -> Weights:
@@ -59,7 +57,7 @@ def convert(folder: Path, output: Path) -> None:
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     partial = output.with_suffix(".partial")
     writer = gguf.GGUFWriter(partial, "llama")
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_BF16)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -79,9 +77,9 @@ def convert(folder: Path, output: Path) -> None:
         if (part := name.split(".")[-2]) in heads:
             weights = interleave(weights, heads[part])
         if weights.ndim == 1:
-            writer.add_tensor(gguf_name, weights)
+            writer.add_tensor(gguf_name, (weights.astype(np.uint32) << 16).view(np.float32))
         else:
-            writer.add_tensor(gguf_name, gguf.quantize(weights, QUANTIZATION), raw_dtype=QUANTIZATION)
+            writer.add_tensor(gguf_name, weights, raw_dtype=gguf.GGMLQuantizationType.BF16)
 
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
