@@ -24,7 +24,8 @@ func evalCommands() []*cli.Command {
 		Name: "eval", Usage: "measure how well a model reads or writes the language", Category: categoryModels, ArgsUsage: "[FILE…]",
 		Description: describe("The task read shows a model each message in each encoding and asks for its canonical text. Without a\n"+
 			"file it uses built-in messages; with one, packed text needs --codebook.\n"+
-			"The task write gives it built-in situations, to answer as a full message, as a draft, and under a grammar.\n"+apiKeysHelp,
+			"The task write gives it built-in situations, to answer as a full message, as a draft, and under a grammar.\n"+
+			"The first 16 are plain, and the next 16 have typed words, conditions and references.\n"+apiKeysHelp,
 			"aicl eval talk.aicl --codebook aicl.sched.1 --dry-run",
 			"aicl eval --task write --model openai:local --url http://127.0.0.1:8080/v1 -o write.json"),
 		Flags: inputFlags(
@@ -35,6 +36,7 @@ func evalCommands() []*cli.Command {
 			&cli.IntFlag{Name: "max-tokens", DefaultText: maxTokensDefault, Usage: "cut a reply off at `N` tokens, reasoning included"},
 			&cli.Float64Flag{Name: "temperature", Usage: "sample at temperature `T`", DefaultText: "the provider's"},
 			&cli.IntFlag{Name: "limit", Usage: "use only the first `N` cases", DefaultText: "all"},
+			&cli.StringSliceFlag{Name: "mode", Usage: "use only `MODE`, as --dry-run lists them; may be repeated", DefaultText: "all"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "count the tokens that would be sent, and ask no model"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "keep the result in `FILE` as JSON, and go on from the replies that it has"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"},
@@ -72,6 +74,9 @@ func runEval(c *cli.Context) error {
 	}
 	if err != nil {
 		return err
+	}
+	if run.Questions, err = eval.InModes(run.Questions, c.StringSlice("mode")); err != nil {
+		return usagef("--mode: %v", err)
 	}
 	result, err := run.Do(c.Context)
 	if err != nil {

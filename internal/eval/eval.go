@@ -6,9 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aicl-go/aicl/codebook"
+	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/coop/model"
 )
 
@@ -49,13 +51,28 @@ type Question struct {
 	mode         Mode
 	system, text string
 	grammar      model.Grammar
-	want         string // a correct reply
+	turn         *grammar.Grammar // what grammar was written from
+	want         string           // a correct reply
 	judge        func(reply string) (outcome Outcome, detail string)
 }
 
 func (q Question) digest() string {
 	sum := sha256.Sum256([]byte(strings.Join([]string{q.name, string(q.mode), q.system, q.text, q.grammar.GBNF}, "\x00")))
 	return hex.EncodeToString(sum[:8])
+}
+
+// InModes returns the questions of those modes, or all if there are none.
+func InModes(questions []Question, modes []string) ([]Question, error) {
+	var known []string
+	for _, q := range questions {
+		known = append(known, string(q.mode))
+	}
+	for _, mode := range modes {
+		if !slices.Contains(known, mode) {
+			return nil, fmt.Errorf("this run has no mode %q, but %s", mode, strings.Join(slices.Compact(known), ", "))
+		}
+	}
+	return slices.DeleteFunc(questions, func(q Question) bool { return len(modes) > 0 && !slices.Contains(modes, string(q.mode)) }), nil
 }
 
 // Settings are what a reply depends on, besides its question.

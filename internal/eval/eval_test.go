@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/aicl-go/aicl/ast"
@@ -12,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/internal/testing/modeltest"
 	"github.com/aicl-go/aicl/validate"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 func readBack(t testing.TB, text string) []Question {
@@ -31,13 +33,15 @@ func readBack(t testing.TB, text string) []Question {
 	return questions
 }
 
+var allWriting = sync.OnceValues(func() ([]Question, error) { return Writing(0) })
+
 func writing(t testing.TB) []Question {
 	t.Helper()
-	questions, err := Writing(0)
+	questions, err := allWriting()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return questions
+	return slices.Clone(questions)
 }
 
 func TestTheWantedReplyIsCorrectAndAnEchoIsNot(t *testing.T) {
@@ -55,9 +59,9 @@ func TestTheWantedReplyIsCorrectAndAnEchoIsNot(t *testing.T) {
 }
 
 func TestTheBuiltInConversationsAreClean(t *testing.T) {
-	check := func(text string, known []string) {
+	check := func(text string, known []string, words *vocab.Vocabulary) {
 		terms, err := codec.Parse(text)
-		log := validate.New(validate.Options{Known: known})
+		log := validate.New(validate.Options{Known: known, Vocabulary: words})
 		for _, term := range terms {
 			if findings := log.AddTerm(term); len(findings) > 0 {
 				err = findings
@@ -68,13 +72,17 @@ func TestTheBuiltInConversationsAreClean(t *testing.T) {
 		}
 	}
 	_, book, _ := Sample()
-	check(sampleMessages, book.Concepts())
-	for _, s := range situations() {
+	check(sampleMessages, book.Concepts(), nil)
+	all, err := situations()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range all {
 		known := s.heads
 		if strings.Contains(s.want, "(unk frobnicate)") {
 			known = []string{"frobnicate"}
 		}
-		check(s.log+s.want, known)
+		check(s.log+s.want, known, s.team.words)
 	}
 }
 
@@ -142,6 +150,7 @@ func TestKindsOfMiswriting(t *testing.T) {
 		{Draft, "(T 40)", Invalid},
 		{Draft, "(T {$n 40})\n(K ^ann.1)", Invalid},
 		{Draft, "(N :w busy)", OffTarget},
+		{Draft, "(T {$n 4})", OffTarget},
 		{Draft, "Forty.", Unparseable},
 	} {
 		q := questions[slices.IndexFunc(questions, func(q Question) bool { return q.name == "bind" && q.mode == c.mode })]
@@ -166,20 +175,27 @@ func FuzzJudge(f *testing.F) {
 	})
 }
 
-// The file was written by the first release, whose prompts and grammars were others, with a server that always says (K).
+// The files were written by the first release, whose prompts and grammars were others. Its server always said (K) for
+// the first. For the second, which has all its situations, it took no grammar and said (T {$n 41}), which was correct once.
 func TestAResultOfVersion1Resumes(t *testing.T) {
-	saved, err := os.ReadFile("testdata/write-v1.json")
-	file := filepath.Join(t.TempDir(), "write.json")
-	if err != nil || os.WriteFile(file, saved, 0o600) != nil {
-		t.Fatal(err)
-	}
-	server, warned := modeltest.Serve(t, modeltest.Says("(X)")...), ""
-	counter, _ := tokenizer.Open("heuristic")
-	result, err := Run{
-		Settings: Settings{Task: Write, Model: "openai:m"}, Questions: writing(t), Tokenizer: counter, Answerer: server.Model(t, ""), File: file,
-		Progress: func(int, int, Trial) {}, Warn: func(text string) { warned = text },
-	}.Do(t.Context())
-	if err != nil || len(server.Calls()) != len(result.Trials)-3 || !strings.HasPrefix(warned, "3 replies") {
-		t.Errorf("%v, after %d calls and the warning %q", err, len(server.Calls()), warned)
+	questions := writing(t)
+	for name, replies := range map[string]int{"write-v1.json": 3, "write-v1-all.json": 32} {
+		saved, err := os.ReadFile(filepath.Join("testdata", name))
+		file := filepath.Join(t.TempDir(), name)
+		if err != nil || os.WriteFile(file, saved, 0o600) != nil {
+			t.Fatal(err)
+		}
+		server, warned := modeltest.Serve(t, modeltest.Says("(X)")...), ""
+		counter, _ := tokenizer.Open("heuristic")
+		result, err := Run{
+			Settings: Settings{Task: Write, Model: "openai:m"}, Questions: questions, Tokenizer: counter, Answerer: server.Model(t, ""), File: file,
+			Progress: func(int, int, Trial) {}, Warn: func(text string) { warned = text },
+		}.Do(t.Context())
+		if err != nil || len(server.Calls()) != len(result.Trials)-replies || !strings.Contains(warned, "of another release") {
+			t.Fatalf("%s: %v, after %d calls and the warning %q", name, err, len(server.Calls()), warned)
+		}
+		if i := slices.IndexFunc(result.Trials, func(trial Trial) bool { return trial.Outcome == Correct }); i >= 0 {
+			t.Errorf("%s: %+v is correct", name, result.Trials[i])
+		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/coop/prompt"
-	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -23,16 +22,12 @@ const (
 	DraftGrammar Mode = "draft-grammar" // a draft under the grammar of its turn
 )
 
-// The ways in which a reply that parses can fall short.
-const (
-	OffTarget Outcome = "off-target" // valid, but not the act, receiver and ^id that the situation calls for
-	Invalid   Outcome = "invalid"    // the validator finds an error
-	BadHeader Outcome = "header"     // a part of the header is missing or wrong
-)
-
 // Writing returns a question for each of the first limit situations, or of all if limit is 0, in each mode.
 func Writing(limit int) ([]Question, error) {
-	cases := situations()
+	cases, err := situations()
+	if err != nil {
+		return nil, err
+	}
 	if limit > 0 {
 		cases = cases[:min(limit, len(cases))]
 	}
@@ -49,87 +44,79 @@ func Writing(limit int) ([]Question, error) {
 	return questions, nil
 }
 
+// now is the time in every situation.
+var now = time.Date(2027, 5, 3, 8, 0, 0, 0, time.UTC)
+
 func (s situation) question(mode Mode) (q Question, err error) {
 	messages, err := parseMessages(s.log + s.want)
 	if err != nil {
 		return q, err
 	}
 	history, want := messages[:len(messages)-1], messages[len(messages)-1]
+	target, err := s.target(want)
+	if err != nil {
+		return q, err
+	}
 	place := func() draft.Place {
-		log := validate.New(validate.Options{Known: s.heads})
+		log := validate.New(validate.Options{Known: s.heads, Vocabulary: s.team.words})
 		for _, m := range history {
 			log.Replay(m)
 		}
 		return draft.Place{Log: log, Speaker: want.From, Participants: s.others}
 	}
-	shown, err := prompt.View{}.Show(time.Date(2027, 5, 3, 8, 0, 0, 0, time.UTC), history...)
+	shown, err := prompt.View{}.Show(now, history...)
 	if err != nil {
 		return q, err
 	}
 	q = Question{
-		name: s.name, mode: mode, system: prompt.System(prompt.Drafts, nil), want: s.want,
+		name: s.name, mode: mode, system: prompt.System(prompt.Drafts, nil) + s.team.lesson(), want: s.want,
 		text:  fmt.Sprintf("%s\n\nYou are %s, talking with %s. %s Write the one message.", shown, want.From, wording.Join(s.others, "%s", " and "), s.brief),
-		judge: func(reply string) (Outcome, string) { return judgeWriting(reply, mode, place(), want) },
+		judge: func(reply string) (Outcome, string) { return target.judge(reply, mode, place()) },
 	}
 	if mode == Full {
-		q.system = prompt.System(prompt.Dense, nil)
+		q.system = prompt.System(prompt.Dense, nil) + s.team.lesson()
 		return q, nil
 	}
-	short, err := place().Shorten(want)
+	untimed := *want // the runtime adds the time to a draft
+	untimed.Keys = want.Keys.Without(ast.KeyAt)
+	short, err := place().Shorten(&untimed)
 	if err != nil {
 		return q, err
 	}
 	text, err := codec.Style{Dense: true}.AppendDraft(nil, short)
 	q.want = string(text)
 	if mode == DraftGrammar {
-		if g, ok := (grammar.Turn{Place: place()}).Grammar(); ok {
-			q.grammar = model.Grammar{GBNF: g.GBNF(), Lark: g.Lark()}
-		}
+		q.turn, _ = s.turn(place()).Grammar() // an end is always legal
+		q.grammar = model.Grammar{GBNF: q.turn.GBNF(), Lark: q.turn.Lark()}
 	}
 	return q, err
 }
 
-// judgeWriting holds every message of the reply to the validator, and the first to want's act and address.
-func judgeWriting(reply string, mode Mode, place draft.Place, want *ast.Message) (Outcome, string) {
-	drafts, err := draft.Read(reply)
-	if err != nil {
-		return Unparseable, firstFault(err)
+func (s situation) target(want *ast.Message) (target, error) {
+	t := target{Message: want, leeway: s.leeway}
+	if len(want.Body) > 0 {
+		t.bodies = append(t.bodies, normalBody(want.Act, want.Body))
 	}
-	for i, m := range drafts {
-		if mode == Full {
-			err = checkHeader(m, place)
-		} else if m, err = place.Expand(m); err == nil {
-			drafts[i] = m
-		}
+	for _, text := range s.also {
+		body, err := codec.Parse(text)
 		if err != nil {
-			return BadHeader, firstFault(err)
+			return t, err
 		}
-		findings := place.Log.Add(m)
-		if at := slices.IndexFunc(findings, isAboutHeader); at >= 0 {
-			return BadHeader, firstFault(findings[at:])
-		}
-		if findings.HasErrors() {
-			return Invalid, firstFault(findings)
-		}
+		t.bodies = append(t.bodies, normalBody(want.Act, body))
 	}
-	if got := drafts[0]; got.Act != want.Act || got.To != want.To || got.ReplyTo != want.ReplyTo {
-		return OffTarget, "it means " + codec.Sprint(got.Form())
-	}
-	return Correct, ""
+	return t, nil
 }
 
-func isAboutHeader(d diag.Diagnostic) bool {
-	return d.Code == validate.DupID || d.Code == validate.BadReply
+// turn offers every legal act and every word, and holds requests to the words that their receiver serves.
+func (s situation) turn(place draft.Place) grammar.Turn {
+	turn := grammar.Turn{Place: place, Vocabulary: s.team.words, Serves: map[ast.Name][]string{}}
+	for name, words := range s.team.serves {
+		if turn.Heads = append(turn.Heads, words...); slices.Contains(s.others, name) {
+			turn.Serves[name] = words
+		}
+	}
+	return turn
 }
 
-func checkHeader(m *ast.Message, place draft.Place) error {
-	switch {
-	case m.ID == "" || m.From == "":
-		return fmt.Errorf("this %s lacks its id or its route", m.Act)
-	case m.From != place.Speaker:
-		return fmt.Errorf("the sender is @%s, not @%s", m.From, place.Speaker)
-	case m.To != ast.Everyone && !slices.Contains(place.Others(), m.To):
-		return fmt.Errorf("@%s is none of the other agents", m.To)
-	}
-	return nil
-}
+// Turn returns the grammar that a reply is held to, or nil, and a correct reply.
+func (q Question) Turn() (g *grammar.Grammar, want string) { return q.turn, q.want }
