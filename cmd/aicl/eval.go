@@ -36,7 +36,7 @@ func evalCommands() []*cli.Command {
 			&cli.IntFlag{Name: "max-tokens", DefaultText: maxTokensDefault, Usage: "cut a reply off at `N` tokens, reasoning included"},
 			&cli.Float64Flag{Name: "temperature", Usage: "sample at temperature `T`", DefaultText: "the provider's"},
 			&cli.IntFlag{Name: "limit", Usage: "use only the first `N` cases", DefaultText: "all"},
-			&cli.StringSliceFlag{Name: "mode", Usage: "use only `MODE`, as --dry-run lists them; may be repeated", DefaultText: "all"},
+			&cli.StringSliceFlag{Name: "mode", Usage: "use only `MODE[,MODE…]`, as --dry-run lists them", DefaultText: "all"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "count the tokens that would be sent, and ask no model"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "keep the result in `FILE` as JSON, and go on from the replies that it has"},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"},
@@ -75,7 +75,7 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if run.Questions, err = eval.InModes(run.Questions, c.StringSlice("mode")); err != nil {
+	if run.Questions, err = eval.InModes(run.Questions, commaList(c, "mode")); err != nil {
 		return usagef("--mode: %v", err)
 	}
 	result, err := run.Do(c.Context)
