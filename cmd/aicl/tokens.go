@@ -24,9 +24,9 @@ func tokenCommands() []*cli.Command {
 	return []*cli.Command{
 		{
 			Name: "stats", Usage: "count messages, and characters, bytes and tokens in each encoding", Category: categoryCodebooks, ArgsUsage: "[FILE…]",
-			Description: describe("It also gives the nl ratio, the share of free text in the bodies, and the messages by act and by sender.\nSeveral files are added up.",
+			Description: describe("It also gives the nl ratio, the share of free text in the bodies, and the messages by act and by sender.\nWhere messages state the :usage of models, it sums that by agent and by conversation. Several files are added up.",
 				"aicl stats talk.aicl", "aicl stats talk.aicl --codebook aicl.deploy.1 --format json"),
-			Flags:  inputFlags(flags()...),
+			Flags:  inputFlags(append(flags(), &cli.BoolFlag{Name: "results", Usage: "also count what dones hold, as minified JSON and as a model is shown it"})...),
 			Action: runStats,
 		},
 		{
@@ -73,9 +73,11 @@ func printMeasured[Result any](c *cli.Context, take func(measure.Meter) (Result,
 func runStats(c *cli.Context) error {
 	return printMeasured(c, func(meter measure.Meter) (measure.Stats, error) {
 		var mu sync.Mutex
+		meter.Results = c.Bool("results")
 		total := meter.NewTally().Stats()
 		err := eachInput(c, c.Args().Slice(), c.App.Writer, func(in *input) error {
 			tally := meter.NewTally()
+			tally.Name = in.name
 			err := in.eachTerm(func(t ast.Term) error {
 				for _, warning := range tally.Add(t) {
 					warning.Place.File = in.name
@@ -113,6 +115,14 @@ func layOutStats(stats measure.Stats, meter measure.Meter) string {
 	fmt.Fprintf(&out, "\n%v", sizes)
 	if stats.Messages > 0 {
 		fmt.Fprintf(&out, "\n%v\n%v", counts("act", stats.Acts), counts("agent", stats.Agents))
+	}
+	if usage := stats.Usage; usage.Total.Calls > 0 {
+		fmt.Fprintf(&out, "\n%v\n%v", usageTable("agent", usage.Agents, usage.Total), usageTable("conversation", usage.Conversations, usage.Total))
+	}
+	if r := stats.Results; r.Count > 0 {
+		results := table{rows: [][]string{{"results", "json tokens", "shown tokens", "shown/json", "read back equal"}}}
+		results.add(strconv.Itoa(r.Count), strconv.Itoa(r.JSON), strconv.Itoa(r.Shown), fmt.Sprintf("%.3f", float64(r.Shown)/float64(max(r.JSON, 1))), strconv.Itoa(r.Count-r.Unequal))
+		fmt.Fprintf(&out, "\n%v", results)
 	}
 	return out.String()
 }

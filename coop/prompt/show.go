@@ -9,6 +9,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -19,7 +20,7 @@ type View struct {
 }
 
 // Show returns the line "; now INSTANT", with now to the second, and then each
-// message on a line, without its :sig. A message that cannot be packed is shown
+// message on a line, without its :sig and its usage. A message that cannot be packed is shown
 // with concept ids, and one that dense text cannot carry is shown readable.
 func (v View) Show(now time.Time, messages ...*ast.Message) (string, error) {
 	text, err := codec.AppendText([]byte("; now "), ast.Time(now.Truncate(time.Second)))
@@ -27,7 +28,7 @@ func (v View) Show(now time.Time, messages ...*ast.Message) (string, error) {
 		return "", err
 	}
 	for _, m := range messages {
-		form := m.Form()
+		form := client.Usage{}.On(m).Form()
 		form.Keys = form.Keys.Without(ast.KeySig)
 		if text, err = v.append(append(text, '\n'), form); err != nil {
 			return "", err
@@ -36,7 +37,7 @@ func (v View) Show(now time.Time, messages ...*ast.Message) (string, error) {
 	return string(text), nil
 }
 
-func (v View) append(dst []byte, form *ast.Form) ([]byte, error) {
+func (v View) append(dst []byte, form ast.Term) ([]byte, error) {
 	if packer := v.Packer; packer != nil {
 		if v.Readable {
 			packer = packer.Readable()

@@ -2,13 +2,13 @@ package overview
 
 import (
 	"container/list"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/client"
 )
 
 // A State says how far a conversation has come.
@@ -53,29 +53,6 @@ type AgentUsage struct {
 }
 
 func (u *Usage) add(more Usage) { u.In, u.Out = u.In+more.In, u.Out+more.Out }
-
-// usageOf leaves out what is no count that a call could have, so that no sum overflows.
-func usageOf(m *ast.Message) (u Usage) {
-	counts, ok := m.Keys.Get("usage").(*ast.Map)
-	if !ok {
-		return u
-	}
-	for _, entry := range counts.Entries {
-		number, ok := entry.Value.(*ast.Number)
-		if !ok {
-			continue
-		}
-		n, ok := number.Int64()
-		switch name, _ := ast.AsText(entry.Key); {
-		case !ok || n < 0 || n > math.MaxInt32:
-		case name == "in":
-			u.In = n
-		case name == "out":
-			u.Out = n
-		}
-	}
-	return u
-}
 
 // Blobs returns the blobs that m names in a (blob …) form.
 func Blobs(m *ast.Message) (hashes []bus.BlobHash) {
@@ -142,7 +119,8 @@ func (f *fold) count(event bus.Event) {
 			f.Last = at
 		}
 	}
-	if used := usageOf(m); used != (Usage{}) {
+	stated := client.UsageOf(m)
+	if used := (Usage{stated.In, stated.Out}); used != (Usage{}) {
 		i := slices.IndexFunc(f.ByAgent, func(u AgentUsage) bool { return u.Agent == m.From })
 		if i < 0 {
 			i, f.ByAgent = len(f.ByAgent), append(f.ByAgent, AgentUsage{Agent: own(m.From)})

@@ -25,6 +25,7 @@ type Meter struct {
 	Tokenizer codebook.Tokenizer
 	Book      *codebook.Codebook
 	Packer    *codebook.Packer // nil if Book is
+	Results   bool             // a tally counts [Results] too
 }
 
 // NewMeter returns a meter. book may be nil.

@@ -19,6 +19,8 @@ type Stats struct {
 	NLRatio   float64           `json:"nl_ratio"`
 	Acts      map[string]int    `json:"acts"`
 	Agents    map[ast.Name]int  `json:"agents"` // messages sent
+	Usage     Usage             `json:"usage,omitzero"`
+	Results   Results           `json:"results,omitzero"`
 
 	nlCharacters, bodyCharacters int
 }
@@ -51,6 +53,8 @@ func (s *Stats) Merge(other Stats) {
 	for agent, n := range other.Agents {
 		s.Agents[agent] += n
 	}
+	s.Usage.add(other.Usage)
+	s.Results.add(other.Results)
 	s.addBody(other.nlCharacters, other.bodyCharacters)
 }
 
@@ -62,6 +66,8 @@ func (s *Stats) addBody(nlCharacters, characters int) {
 
 // A Tally takes the stats of one transcript as it streams by.
 type Tally struct {
+	Name string // of the transcript, under which its usage stands
+
 	meter Meter
 	stats Stats
 	// The last term in each encoding waits for the next, since it is counted with its
@@ -125,7 +131,11 @@ func (t *Tally) addMessage(m *ast.Message) {
 	t.stats.Messages++
 	t.stats.Acts[m.Act.String()]++
 	t.stats.Agents[m.From]++
+	t.stats.Usage.note(m, t.Name)
 	for _, term := range m.Body {
+		if t.meter.Results && m.Act == ast.Done {
+			t.stats.Results.add(t.meter.result(term))
+		}
 		t.stats.addBody(nlCharacters(term), characters(term))
 	}
 }
@@ -147,6 +157,8 @@ func nlCharacters(t ast.Term) (n int) {
 func (t *Tally) Stats() Stats {
 	stats := t.stats
 	stats.Sizes, stats.Acts, stats.Agents = maps.Clone(stats.Sizes), maps.Clone(stats.Acts), maps.Clone(stats.Agents)
+	stats.Usage = Usage{}
+	stats.Usage.add(t.stats.Usage)
 	for encoding, size := range stats.Sizes {
 		stats.Sizes[encoding] = size.plus(t.sizeOf(t.last[encoding], encoding))
 	}
