@@ -23,7 +23,8 @@ type assignment struct {
 	task    Task   // unless it is
 	query   *query // a served word
 
-	inquiry
+	inquiry // of work in steps, it only counts those in asked
+	stepping
 	began   time.Time // when the work since the last question got its slot in this process
 	ownRun  int       // the questions after which this process has said that the work resumes
 	stop    func()    // ends the work's context; nil before it starts
@@ -51,16 +52,22 @@ func interrupted(note string) *Failure { return failureIn(take.Interrupted(note)
 // pursue takes an assignment one step on. It reports whether that waits for somebody else.
 func (w *workload) pursue(d *decision, a *assignment, p phase) (waits bool) {
 	c := w.c
-	if now := c.inquiryOf(a.request); now.asked != a.asked {
+	if w.takesSteps(a) {
+		waits = w.awaitStep(d, a)
+	} else if now := c.inquiryOf(a.request); now.asked != a.asked {
 		a.inquiry, a.began, a.stop = now, time.Time{}, nil
 	} else {
 		a.inquiry = now
 	}
-	switch setback := a.setback(c); {
-	case setback != nil:
-		d.refuse(c, a.request, setback)
-	case len(a.answers) < a.asked:
+	switch {
+	case waits:
 		return true
+	case a.latest != nil && len(a.answers) < a.asked:
+		setback := a.setback(c)
+		if setback != nil {
+			d.refuse(c, a.request, setback)
+		}
+		return setback == nil
 	case a.request.Act == ast.Do && c.okOf(a.request, c.self) == nil && (a.isAction() || !c.isPlain(a.request)):
 		return p == serving && w.judge(d, a)
 	case w.expire(d, a):
@@ -161,12 +168,15 @@ func (w *workload) advance(d *decision, a *assignment, p phase) {
 	c, request, key := w.c, a.request, a.key()
 	isDo, accepted := request.Act == ast.Do, c.okOf(request, c.self) != nil
 	mayHaveRun, runsHere := accepted, request.takenHere
-	if a.asked > 0 && accepted {
+	if w.takesSteps(a) {
+		runsHere = c.jobs[key] != nil
+	} else if a.asked > 0 && accepted {
 		mayHaveRun, runsHere = a.resumed != nil, a.ownRun == a.asked
 	}
 	answer, done, err := jobResult[*ast.Message](c, key)
 	q, asksBack := errors.AsType[*question](err)
 	switch {
+	case w.takesSteps(a) && w.endStep(d, a, err):
 	case asksBack && a.asked >= mostQuestions:
 		d.refuse(c, request, overLimit("questions", ast.Int(mostQuestions)))
 	case asksBack:
@@ -178,7 +188,7 @@ func (w *workload) advance(d *decision, a *assignment, p phase) {
 	case done:
 		reply := withKeys(request.Reply(answer.Act, "", answer.Body...), answer.Keys)
 		*d = append(*d, move{draft: reply, serves: request, warned: a.query != nil, then: func() { a.over = true }})
-	case mayHaveRun && !w.Idempotent && (!runsHere || p == leaving):
+	case mayHaveRun && !w.Idempotent && !w.takesSteps(a) && (!runsHere || p == leaving):
 		d.answer(request, interrupted(""))
 	case p == serving, p == draining && (runsHere || c.jobs[key] != nil):
 		slot, ok := w.slotFor(request)
@@ -190,7 +200,7 @@ func (w *workload) advance(d *decision, a *assignment, p phase) {
 			c.wakeAfter(c.now.Add(w.timeout()))
 		}
 		switch asked := a.asked; {
-		case isDo && !accepted && !w.DeferOK:
+		case isDo && !accepted && (!w.DeferOK || len(w.Uses) > 0):
 			d.say(request, request.Reply(ast.Ok, ""))
 		case accepted && !mayHaveRun:
 			*d = append(*d, move{draft: a.resumption(request), serves: request, then: func() { a.ownRun = asked }})
@@ -215,8 +225,12 @@ func (w *workload) start(a *assignment, held slot) {
 		j.wanted = true
 		return
 	}
-	call, task, q := w.callFor(a.request), a.task, a.query
+	call, q := w.callFor(a.request), a.query
 	call.Answers = a.answers
+	var job *Job
+	if q == nil {
+		job = w.jobFor(a)
+	}
 	stopped, stop := context.WithCancel(context.Background())
 	a.stop = stop
 	runJob(w.c, a.key(), func(life context.Context) (*ast.Message, error) {
@@ -232,7 +246,7 @@ func (w *workload) start(a *assignment, held slot) {
 			return nil, err
 		}
 		if q == nil {
-			return w.doTask(ctx, life, task, call)
+			return w.doTask(ctx, life, job)
 		}
 		result, err := q.call(ctx, call)
 		if err != nil {
@@ -245,11 +259,27 @@ func (w *workload) start(a *assignment, held slot) {
 	})
 }
 
+func (w *workload) jobFor(a *assignment) *Job {
+	c, do := w.c, a.request
+	job := &Job{
+		Task: a.task, Message: do.Message, Conv: c.name, Bus: w.bus, Answers: a.answers,
+		Requester: c.requesterOf(do), Accepted: c.okOf(do, c.self) != nil, Account: c.accountOf(do, w.Options.GoalBudget),
+		History: a.history, LastStep: w.Steps > 0 && a.asked+1 >= w.Steps,
+	}
+	for _, e := range a.history {
+		if e.succeeded && soleForm(e.Request, headQuestion) != nil && len(e.Answer.Body) > 0 {
+			job.Answers = append(job.Answers, answerIn(e.Answer.Body[0]))
+		}
+	}
+	return job
+}
+
 // doTask works until ctx ends, and stores what was made until life does.
-func (w *worker) doTask(ctx, life context.Context, task Task, call Call) (*ast.Message, error) {
-	artifact, err := w.Work(ctx, &Job{Task: task, Message: call.Message, Conv: call.Conv, Bus: call.Bus, Answers: call.Answers})
+func (w *worker) doTask(ctx, life context.Context, job *Job) (*ast.Message, error) {
+	job.Colleagues = w.gather(ctx)
+	artifact, err := w.Work(ctx, job)
 	if err == nil {
-		artifact, err = artifact.finished(life, w.bus, task.ID)
+		artifact, err = artifact.finished(life, w.bus, job.Task.ID)
 	}
 	return &ast.Message{Act: ast.Done, Body: []ast.Term{artifact.Form()}}, err
 }

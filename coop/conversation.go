@@ -34,10 +34,12 @@ type message struct {
 	parent  *message // that it replies to
 	replies []*message
 	made    []*message // the agent's own that name it under :for
+	spent   *spending  // of a goal or another first request; nil until it has cost anything
 	plain   *bool      // of a do, once isPlain was asked
 
 	// What this process knows besides the log. A restart loses it.
 	seen      time.Time
+	account   *Account // nil until work on it begins
 	takenHere bool     // this process sent the ok
 	blocked   *Failure // the bus will not take what was composed for it
 	abandoned bool     // nor that failure
@@ -112,6 +114,7 @@ func (c *Conversation) add(m *message) {
 	if m.To == ast.Everyone && m.From != c.self && client.AwaitsAnswer(m.Message) {
 		c.broadcasts = append(c.broadcasts, m)
 	}
+	c.noteUsage(m)
 	for _, fold := range c.folds {
 		fold(m)
 	}

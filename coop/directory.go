@@ -99,6 +99,7 @@ func (p Person) form() *ast.Form {
 // colleagues are the agents of a hub, which know each other before any has announced itself.
 type colleagues struct {
 	words  registry
+	skills []Capability
 	people []Person
 }
 

@@ -82,6 +82,7 @@ func (h *Hub) Run(ctx context.Context, bus Bus) error {
 			return err
 		}
 	}
+	team.skills = own
 	group, ctx := errgroup.WithContext(ctx)
 	for _, s := range h.Specialists {
 		group.Go(func() error { return s.run(ctx, bus, team) })

@@ -202,6 +202,7 @@ func (h hubState) plan(d *decision, a *attempt, goal Goal) {
 				request.Earlier = new(Recipe{Plan: *plan}.For("")) // a copy
 			}
 		}
+		request.Account = h.c.accountOf(a.goal.message, h.Options.GoalBudget)
 		runJob(h.c.Conversation, key, func(ctx context.Context) (Plan, error) { return h.makePlan(ctx, request, words) })
 	case !done:
 	case err != nil:

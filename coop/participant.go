@@ -30,6 +30,9 @@ type AgentOptions struct {
 	// Vocabulary declares words and rules; it may be nil.
 	Vocabulary *vocab.Vocabulary
 
+	// GoalBudget bounds the model calls that the agent pays for through an [Account].
+	GoalBudget GoalBudget
+
 	// Patience, if not 0, is how long a bus may go on failing before the agent
 	// gives up with its error. By default it keeps trying.
 	Patience time.Duration

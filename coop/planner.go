@@ -23,6 +23,7 @@ type PlanRequest struct {
 	Message      *ast.Message // the do that carries the goal
 	Earlier      *Plan        // if the goal is a retry, the latest plan that it had
 	Known        []string     // the heads that need no def, for [Plan.Check]
+	Account      *Account     // pays for model calls
 }
 
 // Skills returns the skills that a plan can use.

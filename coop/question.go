@@ -56,11 +56,9 @@ func answerIn(said ast.Term) ast.Term {
 	return said
 }
 
-// setback returns why the work cannot go on, if its last question has had no answer and will get none.
+// setback returns why the work cannot go on, if its last question, which has had no answer, will get none.
 func (in inquiry) setback(c *Conversation) *Failure {
 	switch {
-	case len(in.answers) == in.asked:
-		return nil
 	case in.answer != nil && in.answer.forged:
 		return Failf(ast.FailDenied, "#%s does not carry the signature of @%s", in.answer.ID, in.answer.From)
 	case in.answer != nil:
@@ -74,15 +72,24 @@ func (in inquiry) setback(c *Conversation) *Failure {
 	return nil
 }
 
+// requesterOf returns who is asked about a request: whoever made it, or the goal or first request behind it.
+func (c *Conversation) requesterOf(request *message) ast.Name {
+	if origin, _ := c.originOf(request); origin.From != c.self {
+		return origin.From
+	}
+	return request.From
+}
+
+func questionForm(text ast.Term) *ast.Form {
+	return ast.NewForm(headQuestion, text, ast.Variable("answer"))
+}
+
 // askBack returns the ask that puts q to whoever made the request or its goal.
 func (c *Conversation) askBack(request *message, q *question, directory take.Directory) *ast.Message {
-	to := request.From
-	if goal := c.citedUnder(request, keyGoal); goal != nil && isGoal(goal) && goal.To == request.From && goal.From != c.self {
-		to = goal.From
-	}
+	to := c.requesterOf(request)
 	by, _ := request.Deadline()
 	by = sooner(by, c.now.Add(cmp.Or(directory.Timeout(to), take.DefaultApprovalTimeout))).Truncate(time.Microsecond)
-	ask := besides(request.Message, ast.Ask, to, ast.NewForm(headQuestion, reasonText(q.text), ast.Variable("answer")))
+	ask := besides(request.Message, ast.Ask, to, questionForm(reasonText(q.text)))
 	return ask.With(take.KeyFor, ast.RefTo(request.ID)).With(ast.KeyBy, ast.Time(by))
 }
 

@@ -33,6 +33,9 @@ type move struct {
 	warned bool     // it is sent even if it leaves a warning in the log
 	judged bool     // it is a step towards an ok, so if it cannot be sent, the answer is no
 	then   func()   // unless it is nil, is called once the message is stored
+
+	// refused, unless it is nil, is told if the message cannot be sent, which then fails no request.
+	refused func(*Refusal)
 }
 
 // insist is say for what must be on record, even with a warning.
@@ -197,7 +200,12 @@ func (r *runner) carryOut(ctx context.Context, moves decision) (changed bool, er
 }
 
 func (r *runner) send(ctx context.Context, mv move) error {
-	c, draft := r.conv, *mv.draft
+	var account *Account
+	if mv.serves != nil {
+		account = mv.serves.account
+	}
+	stated, stored := account.state(mv.draft)
+	c, draft := r.conv, *stated
 	draft.ID, draft.From = "", r.Name
 	sealed, err := client.Seal(c.log, &draft, c.now, r.Key)
 	if err == nil && !mv.asIs {
@@ -215,6 +223,7 @@ func (r *runner) send(ctx context.Context, mv move) error {
 		return err
 	}
 	r.skewed = false
+	stored()
 	if mv.serves != nil && draft.Act == ast.Ok {
 		mv.serves.takenHere = true
 	}
@@ -244,6 +253,10 @@ func (c *Conversation) vet(m *ast.Message, mv move) error {
 func (r *runner) giveUp(mv move, refusal *Refusal) bool {
 	if refusal.Findings.Has(CodeAtSkew) && !r.skewed {
 		r.skewed = true // the stamp grew old while the bus was away
+		return true
+	}
+	if mv.refused != nil {
+		mv.refused(refusal)
 		return true
 	}
 	r.Logger.Error("a message was refused", "conv", r.convName, "act", mv.draft.Act, "error", refusal)

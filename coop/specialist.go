@@ -31,6 +31,15 @@ type Job struct {
 	Bus     Bus // for [Artifact.Open] and [Bus.PutBlob]
 
 	Answers []ast.Term // to the work's questions so far, in order
+
+	Requester ast.Name // who is asked about the task: its sender, or whoever made its goal
+	Accepted  bool     // the ok has been sent
+	Account   *Account // pays for model calls
+
+	// Of a specialist with Steps.
+	Colleagues []Colleague // the agents that it uses
+	History    []Exchange  // the requests of the steps so far
+	LastStep   bool        // the work must now end; [Requests] would fail the task
 }
 
 // A Specialist is an agent that does tasks, serves words, or both. It takes a do
@@ -63,6 +72,13 @@ type Specialist struct {
 	// runs again after a crash, so it must have no effects of its own. The ok
 	// comes first all the same for an action, and where an :if or a rule applies.
 	DeferOK bool
+
+	// Steps, unless it is 0, is how often Work may be called for one task. Each call but the
+	// last ends with [Requests], which must be the work's only effects. They are in the log, so
+	// after a crash it goes on from there. Timeout holds for each step, and a hub gives as long to the whole task.
+	Steps int
+	// Uses are the agents to which steps may go. With any, the ok comes first.
+	Uses []ast.Name
 
 	// Parallel is how many tasks run at once; if 0, [DefaultParallel]. A hub
 	// sends no more. Others wait their turn, and are not taken on before it.
@@ -118,8 +134,11 @@ func (s *Specialist) run(ctx context.Context, bus Bus, team colleagues) error {
 	if (s.Work == nil || len(s.Skills) == 0) && (len(s.Serves) == 0 || len(s.Skills) > 0) {
 		return errors.New("specialist " + string(s.Name) + " needs a skill and a Work function, or words to serve")
 	}
+	if len(s.Uses) > 0 && (s.Steps <= 0 || slices.Contains(s.Uses, s.Name)) {
+		return errors.New("specialist " + string(s.Name) + " uses other agents, so it needs Steps, and cannot be one of them")
+	}
 	parallel := cmp.Or(max(s.Parallel, 0), DefaultParallel)
-	w := &worker{Specialist: s, bus: bus, slots: make(chan struct{}, parallel), askSlots: make(chan struct{}, parallel)}
+	w := &worker{Specialist: s, bus: bus, since: time.Now(), slots: make(chan struct{}, parallel), askSlots: make(chan struct{}, parallel)}
 	if w.services, err = s.services(); err != nil {
 		return err
 	}
@@ -150,6 +169,7 @@ func (s *Specialist) offers() (words registry) {
 type worker struct {
 	*Specialist
 	bus       Bus
+	since     time.Time // its start, on the machine's clock
 	services  map[string]*service
 	directory *Directory
 

@@ -37,6 +37,10 @@ type Turn struct {
 	// only be asked for its facts and told to do its actions. A form of one of these words, or of a declared word among
 	// Heads, has the declared arguments, keys and types wherever it stands. No other declared word is offered.
 	Serves map[ast.Name][]string
+	// InWords are agents of Serves that can also be asked a question in words, as (nl …).
+	InWords []ast.Name
+	// Recall, beside Serves, offers (ask (ref #id)) with no receiver for each of these ids.
+	Recall []ast.ID
 }
 
 // Grammar returns the grammar of the drafts that are legal now: one draft, or

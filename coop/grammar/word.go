@@ -25,13 +25,20 @@ func (b *builder) requests(act ast.Act) (moves alt) {
 			header = opt(header)
 		}
 		words, serves := t.Serves[name]
-		switch forms := b.wordForms(words, kind, at); {
+		forms := b.wordForms(words, kind, at)
+		if act == ast.Ask && slices.Contains(t.InWords, name) {
+			forms = append(forms, b.nl())
+		}
+		switch {
 		case t.Log.Ended("", t.Speaker, name):
 		case !serves:
 			moves = append(moves, seq{header, b.content(act, validate.Entry{})})
 		case len(forms) > 0:
 			moves = append(moves, seq{header, spaced(bracketed(forms)), b.conditions(), lit(")")})
 		}
+	}
+	if act == ast.Ask && len(t.Recall) > 0 {
+		moves = append(moves, seq{spaced(bracketed(seq{lit("ref #"), lits(t.Recall...)})), lit(")")})
 	}
 	return moves
 }

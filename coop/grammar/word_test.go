@@ -125,3 +125,17 @@ func TestRangesOfNumbersAreExact(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentThatServesNothingCanBeAskedInWords(t *testing.T) {
+	turn := shopTurn(t)
+	turn.Serves["a"], turn.InWords, turn.Recall = nil, []ast.Name{"a"}, []ast.ID{"a.1"}
+	g := narrowed(t, turn)
+	for text, want := range map[string]bool{
+		`(A >a (nl en "Which?"))`: true, `(A (ref #a.1))`: true,
+		`(D >a (nl en "Do it."))`: false, `(A (ref #a.2))`: false, `(D (ref #a.1))`: false,
+	} {
+		if g.accepts(text) != want {
+			t.Errorf("%s: accepted %v", text, !want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -43,6 +44,7 @@ func (v Voice) plan(ctx context.Context, request coop.PlanRequest) (coop.Plan, e
 	}
 	var plan coop.Plan
 	t := v.answering(goal, fmt.Sprintf(plannerDuty, example), text+listSkills(request.Capabilities))
+	t.account = request.Account
 	t.acts = []ast.Act{ast.Ok, ast.Tell, ast.No, ast.Fail, ast.Clar}
 	t.offer = grammar.Turn{Acts: t.acts[1:], Heads: []string{"coop:from"}, Skills: request.Skills()}
 	t.parse = func(text string, options ...codec.Option) ([]*ast.Message, error) {
@@ -71,8 +73,8 @@ func (v Voice) plan(ctx context.Context, request coop.PlanRequest) (coop.Plan, e
 		}
 		return findings
 	}
-	err = t.outcome(ctx)
-	return plan, err
+	said, err := t.take(ctx)
+	return plan, cmp.Or(err, refusalIn(said))
 }
 
 func listSkills(capabilities []coop.Capability) string {

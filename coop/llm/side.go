@@ -87,6 +87,7 @@ func (s *side) speak(ctx context.Context, run *session) ([]*ast.Message, error) 
 		return nil, err
 	}
 	s.chat = append(s.chat, model.Turn{Role: model.Assistant, Text: s.asWritten(said)})
+	said[0] = t.spent.On(said[0])
 	s.sent, s.unread, s.called = said, nil, false
 	return said, nil
 }
@@ -155,10 +156,6 @@ func listRequests(requests []validate.Request) string {
 
 // asWritten returns messages as drafts, so that the model's own past is a good example, without its reasoning and mistakes.
 func (s *side) asWritten(said []*ast.Message) string {
-	write := codec.Style{Dense: true}.AppendDraft
-	if packer := s.Voice.packer(); packer != nil {
-		write = packer.AppendDraft
-	}
 	lines := make([]string, len(said))
 	for i, m := range said {
 		d := *m
@@ -166,11 +163,7 @@ func (s *side) asWritten(said []*ast.Message) string {
 		if d.ReplyTo != "" || d.Act != ast.Tell && d.To != ast.Everyone {
 			d.To = ""
 		}
-		text, err := write(nil, &d)
-		if err != nil {
-			text, _ = codec.Style{}.AppendDraft(nil, &d) // it was validated, so it has a readable spelling
-		}
-		lines[i] = string(text)
+		lines[i] = s.Voice.asDraft(&d)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,18 +1,18 @@
 package llm
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
-	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/validate"
 )
 
 const (
@@ -29,37 +29,45 @@ const (
 // fields, such as Timeout and Options.Key, before it runs.
 //
 // The model is shown one task, with the text of its blobs (1 MiB at most), and answers
-// with an artifact, or with no, fail or clar. The ok is sent only with the result.
+// with an artifact, or with no or fail. Its clar is a question to the requester. With
+// Uses it may first make requests of those agents; without, the ok is sent only with the result.
 func (v Voice) Specialist(name ast.Name, skills ...coop.Skill) *coop.Specialist {
 	return &coop.Specialist{
-		Name: name, Skills: skills, Work: v.work, DeferOK: true,
+		Name: name, Skills: skills, Work: (&worker{Voice: v}).work, DeferOK: true, Steps: coop.DefaultSteps,
 		Options: coop.AgentOptions{Known: v.known(), Vocabulary: v.Vocabulary, Now: v.Now, Logger: v.Logger},
 	}
 }
 
-func (v Voice) work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
-	shown, blobs, err := inline(ctx, job.Bus, job.Message)
+// A worker is a model at its tasks.
+type worker struct {
+	Voice
+	room atomic.Int64 // how many bytes the model's context is thought to hold; 0 until it has been full
+}
+
+// work takes one step. If the context is full, it tries again with less of the history.
+func (w *worker) work(ctx context.Context, job *coop.Job) (coop.Artifact, error) {
+	s, err := w.stepOf(ctx, job)
 	if err != nil {
 		return coop.Artifact{}, err
 	}
-	text, err := v.show(shown)
-	if err != nil {
-		return coop.Artifact{}, err
-	}
-	var artifact coop.Artifact
-	example := fmt.Sprintf(doneExample, job.Task.ID)
-	t := v.answering(job.Message, fmt.Sprintf(specialistDuty, example), text)
-	t.acts = []ast.Act{ast.Ok, ast.Done, ast.No, ast.Fail, ast.Clar}
-	t.offer = grammar.Turn{Acts: t.acts, Task: job.Task.ID}
-	t.judge = func(said []*ast.Message, _ *validate.Log) (findings diag.List) {
-		answer, findings := t.soleAnswer(said, example)
-		if answer != nil && answer.Act == ast.Done {
-			artifact, findings = artifactIn(answer, blobs, example)
+	fixed, room := len(s.system()), int(cmp.Or(w.room.Load(), maxHistoryBytes))
+	for tooLong := math.MaxInt; ; {
+		var size int
+		if s.chat, s.offer.Recall, size = s.past.chat(room - fixed); size >= tooLong {
+			return coop.Artifact{}, err
 		}
-		return findings
+		var said []*ast.Message
+		s.contextFull = false
+		if said, err = s.take(ctx); err == nil {
+			return s.artifact, s.outcome(said)
+		} else if !s.contextFull {
+			return coop.Artifact{}, err
+		}
+		tooLong, room = size, (fixed+size)*2/3
+		if size > s.past.least() { // a task that is too long on its own says nothing of the next
+			w.room.Store(int64(room))
+		}
 	}
-	err = t.outcome(ctx)
-	return artifact, err
 }
 
 // answering returns a turn in which request is all that was ever said, so that
@@ -73,12 +81,8 @@ func (v Voice) answering(request *ast.Message, duty, shown string) *turn {
 	}
 }
 
-// outcome takes the turn, and returns a no, fail or clar as the failure that says it again.
-func (t *turn) outcome(ctx context.Context) error {
-	said, err := t.take(ctx)
-	if err != nil {
-		return err
-	}
+// refusalIn returns a no, fail or clar as the failure that says it again.
+func refusalIn(said []*ast.Message) error {
 	for _, m := range said {
 		switch m.Act {
 		case ast.Clar:
@@ -116,8 +120,10 @@ func (t *turn) wasShown(question ast.Term) bool {
 		return true
 	}
 	word, ok := form.Args[0].(*ast.Symbol)
-	request := t.chat[0].Text + codec.Sprint(t.history[0].Form()) // as it was shown, and unpacked
-	return !ok || strings.Contains(strings.ToLower(request), strings.ToLower(word.Name))
+	holds := func(shown model.Turn) bool {
+		return strings.Contains(strings.ToLower(shown.Text), strings.ToLower(word.Name))
+	}
+	return !ok || slices.ContainsFunc(t.chat, holds) || holds(model.Turn{Text: codec.Sprint(t.history[0].Form())}) // as it was shown, or unpacked
 }
 
 // artifactIn returns the result in a done. Of blobs, a model can only pass on those that it was given.
@@ -143,7 +149,7 @@ func artifactIn(done *ast.Message, given map[coop.BlobHash]int64, example string
 			return artifact, offTask(body.Position(), `put the result itself in :content "…"`, "there is no blob %s", artifact.Data.Hash)
 		}
 		artifact.Data.Size = size
-	case artifact.URI == "":
+	case artifact.URI == "" && artifact.Value == nil:
 		return artifact, offTask(body.Position(), `put the result in :content "…"`, "the artifact holds nothing")
 	}
 	artifact.ID, artifact.Hash = "", "" // a model copies the example's id, and cannot compute a hash

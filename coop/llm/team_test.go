@@ -124,7 +124,6 @@ func TestASpecialistsReplies(t *testing.T) {
 		"a full context":         {replies: []modeltest.Reply{{Status: http.StatusBadRequest, Text: "prompt is too long"}}, code: ast.FailLimit},
 		"a context that fills":   {replies: []modeltest.Reply{{Finish: "model_length"}}, code: ast.FailLimit},
 		"a wrong key as a 400":   {replies: []modeltest.Reply{{Status: http.StatusBadRequest, Text: "API key not valid"}}, code: ast.FailDenied},
-		"clar":                   {replies: says(`(Q (unk haiku))`), code: ast.FailUnknownTerm},
 		"the provider's no":      {replies: []modeltest.Reply{{Finish: "content_filter"}}, code: ast.FailDenied},
 		"a key that is wrong":    {replies: []modeltest.Reply{{Status: http.StatusUnauthorized}}, code: ast.FailDenied},
 	} {

@@ -11,6 +11,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/draft"
 	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/coop/model"
@@ -23,6 +24,7 @@ import (
 type turn struct {
 	Voice
 	speaker, listener ast.Name
+	others            []ast.Name     // whom it can address besides
 	history           []*ast.Message // what the reply is checked against
 	duty              string         // tells the model what it is there for
 	chat              []model.Turn   // what it has read and written; the last is the user's
@@ -37,6 +39,12 @@ type turn struct {
 	judge func(said []*ast.Message, log *validate.Log) diag.List
 	// tolerated is a finding that is worth the correction, but not the failure; it may be empty.
 	tolerated diag.Code
+	// unchecked, unless it is nil, picks the drafts that are the bus's to judge.
+	unchecked func(d *ast.Message) bool
+
+	account     *coop.Account // pays for its calls; may be nil
+	spent       client.Usage
+	contextFull bool // it has failed for that
 }
 
 // take returns what the model says, stamped and not yet signed. Its error is a
@@ -56,6 +64,7 @@ func (t *turn) take(ctx context.Context) ([]*ast.Message, error) {
 		case len(findings) == 0, isCorrection && !slices.ContainsFunc(findings, t.isFatal):
 			return said, nil
 		case reply.ContextFull:
+			t.contextFull = true
 			return nil, coop.Failf(ast.FailLimit, "the model's context filled up before its reply was whole")
 		case isCorrection && reply.Stop == model.StopLimit:
 			return nil, coop.Failf(ast.FailLimit, "the model's reply reached its token limit (max-tokens) of %d, also after a correction", cmp.Or(t.MaxTokens, model.MaxTokens(t.Model)))
@@ -81,12 +90,18 @@ func (t *turn) call(ctx context.Context, request model.Request, isCorrection boo
 	if err := t.Budget.Spend(); err != nil {
 		return model.Reply{}, err
 	}
+	if err := t.account.Spend(); err != nil {
+		return model.Reply{}, err
+	}
 	reply, err := t.Model.Generate(ctx, request)
+	t.account.Charge(reply.Usage.Input, reply.Usage.Output)
+	t.spent = t.spent.Plus(client.Usage{Calls: 1, In: int64(reply.Usage.Input), Out: int64(reply.Usage.Output)})
 	t.Meter.count(t.speaker, reply.Usage, isCorrection)
 	switch {
 	case ctx.Err() != nil:
 		return reply, ctx.Err()
 	case err != nil:
+		t.contextFull = errors.Is(err, model.ErrContextFull)
 		return reply, coop.Failf(failCodeOf(err), "%v", err)
 	case reply.Stop != model.StopRefusal:
 		return reply, nil
@@ -124,7 +139,7 @@ func (t *turn) place() draft.Place {
 	for _, m := range t.history {
 		log.Replay(m)
 	}
-	return draft.Place{Log: log, Speaker: t.speaker, Participants: []ast.Name{t.listener}}
+	return draft.Place{Log: log, Speaker: t.speaker, Participants: append([]ast.Name{t.listener}, t.others...)}
 }
 
 // read returns the messages of a reply and all that is wrong with them, warnings included.
@@ -141,7 +156,9 @@ func (t *turn) read(reply model.Reply) (said []*ast.Message, findings diag.List)
 			return
 		}
 		m = t.stamp(m, place.Log)
-		said, findings = append(said, m), append(findings, place.Log.Add(m)...)
+		if said = append(said, m); t.unchecked == nil || !t.unchecked(m) {
+			findings = append(findings, place.Log.Add(m)...)
+		}
 	}
 	for _, d := range drafts {
 		if t.acts != nil && !slices.Contains(t.acts, d.Act) {
@@ -186,7 +203,7 @@ func (t *turn) drafts(reply model.Reply) ([]*ast.Message, error) {
 // stamp gives m the keys that are the runtime's to write, whatever the model put there.
 func (t *turn) stamp(m *ast.Message, log *validate.Log) *ast.Message {
 	m.Keys = m.Keys.Without(ast.KeySig).Without(ast.KeyConv)
-	return log.Bind(m.With(ast.KeyAt, ast.Time(t.now())))
+	return log.Bind(client.Usage{}.On(m).With(ast.KeyAt, ast.Time(t.now())))
 }
 
 // missingOK returns the draft of the ok that has to come before d, or nil.

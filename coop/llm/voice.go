@@ -15,6 +15,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codebook"
+	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/model"
 	"github.com/aicl-go/aicl/coop/prompt"
@@ -82,5 +83,20 @@ func (v Voice) known() []string { return slices.Concat(v.Known, v.Codebook.Conce
 
 // show returns messages as the model reads them.
 func (v Voice) show(messages ...*ast.Message) (string, error) {
-	return prompt.View{Readable: v.Readable, Packer: v.packer()}.Show(v.now(), messages...)
+	return v.view().Show(v.now(), messages...)
+}
+
+func (v Voice) view() prompt.View { return prompt.View{Readable: v.Readable, Packer: v.packer()} }
+
+// asDraft returns what the model has said as it should write that.
+func (v Voice) asDraft(d *ast.Message) string {
+	write := codec.Style{Dense: true}.AppendDraft
+	if packer := v.packer(); packer != nil {
+		write = packer.AppendDraft
+	}
+	text, err := write(nil, d)
+	if err != nil {
+		text, _ = codec.Style{}.AppendDraft(nil, d) // it was parsed, so it has a readable spelling
+	}
+	return string(text)
 }

@@ -24,6 +24,8 @@ func (f *file) build(options Options) (*Team, error) {
 	// Specialists know their codebooks' concepts, so the hub and the bus must.
 	opts.Keys, opts.Known = sign.Keys{}, slices.Concat(opts.Known, f.concepts)
 	opts.Vocabulary = f.words
+	opts.GoalBudget.Calls = cmp.Or(int(f.limits.GoalCalls), opts.GoalBudget.Calls)
+	opts.GoalBudget.Tokens = cmp.Or(int(f.limits.GoalTokens), opts.GoalBudget.Tokens)
 	maps.Copy(opts.Keys, f.keys)
 	maps.Copy(opts.Keys, options.Agent.Keys)
 	shared := llm.Voice{Known: opts.Known, Vocabulary: opts.Vocabulary, Now: opts.Now, Logger: opts.Logger, Meter: options.Meter}
@@ -50,13 +52,14 @@ func (f *file) build(options Options) (*Team, error) {
 			continue
 		case agent.Model != "":
 			s = open(&agent.modelKeys).Specialist(agent.Name, agent.Skills...)
+			s.Uses, s.Steps = agent.Uses, cmp.Or(int(agent.Steps), s.Steps)
 		case agent.server != nil:
 			s.Serves = agent.server.Serve(agent.Serves...)
 		default:
 			p := program.Program{Args: agent.Run, Dir: f.dir, Logger: opts.Logger}
 			s.Work, s.Serves = p.Work, p.Serve(agent.Serves...)
 		}
-		s.Timeout, s.Every, s.OnlyIn, s.Idempotent, s.Options = agent.Timeout, agent.Every, agent.OnlyIn, agent.Idempotent, opts
+		s.Timeout, s.Every, s.OnlyIn, s.Idempotent, s.Options = f.timeoutOf(agent), agent.Every, agent.OnlyIn, agent.Idempotent, opts
 		s.Options.Key, s.Parallel = agent.key, cmp.Or(int(agent.Parallel), s.Parallel)
 		if agent.server != nil && len(s.Serves) == 0 {
 			t.absent = append(t.absent, absentAgent(s, agent.down))

@@ -37,6 +37,8 @@ type file struct {
 	limits   struct {
 		Messages   int32         `aicl:",optional,positive"`
 		ModelCalls int32         `aicl:"model-calls,optional,positive"`
+		GoalCalls  int32         `aicl:"goal-calls,optional,positive"`
+		GoalTokens int32         `aicl:"goal-tokens,optional,positive"`
 		Time       time.Duration `aicl:",optional,positive"`
 	}
 }
@@ -75,6 +77,9 @@ func parse(source []byte, name, dir string, opts coop.AgentOptions, listTools to
 		known = append(known, word.Name)
 	}
 	p.checkRecipes(known, whole)
+	if whole {
+		p.checkUses()
+	}
 	if len(p.agents) == 0 && len(p.recipes) == 0 && p.planner == nil && len(p.faults) == 0 {
 		p.fault(ast.Pos{Line: 1, Column: 1}, `add (agent NAME :skills [SKILL] :run ["./program"])`, "the team has no agent, no recipe and no planner, so it can do nothing")
 	}

@@ -32,6 +32,8 @@ type agentForm struct {
 	Idempotent bool          `aicl:",optional"`
 	Parallel   int32         `aicl:",optional,positive"`
 	Key        string        `aicl:",optional,nonempty"`
+	Uses       []ast.Name    `aicl:",optional,nonempty" help:"write :uses [orders billing]"`
+	Steps      int32         `aicl:",optional,positive"`
 	modelKeys
 
 	form   *ast.Form
@@ -49,7 +51,7 @@ type agentKind struct {
 
 var agentKinds = []agentKind{
 	{"run", []string{"skills", "serves", "every", "only-in", "idempotent", "parallel", "key"}, []string{"skills", "serves"}},
-	{"model", []string{"skills", "only-in", "idempotent", "parallel", "key", "url", "server", "role", "encoding", "codebook", "max-tokens"}, []string{"skills"}},
+	{"model", []string{"skills", "only-in", "idempotent", "parallel", "key", "url", "server", "role", "encoding", "codebook", "max-tokens", "uses", "steps"}, []string{"skills"}},
 	{"mcp", []string{"serves", "every", "only-in", "idempotent", "parallel", "key"}, nil},
 	{"human", []string{"skills", "serves"}, nil},
 }
@@ -78,6 +80,7 @@ func (p *parser) agent(form *ast.Form) {
 	f.checkKind()
 	agent.key = loadFile(f, "key", agent.Key, sign.LoadPrivateKey)
 	agent.Skills, agent.Serves = distinct(agent.Skills), distinct(agent.Serves)
+	agent.Uses = distinct(agent.Uses)
 	p.agents = append(p.agents, agent)
 }
 

@@ -41,7 +41,7 @@ func TestATeamReadsTheSameHoweverItWasSaved(t *testing.T) {
 		}
 		img, code := team.agents[0], team.agents[1]
 		got := fmt.Sprintln(img.Skills, img.Run, img.Timeout, img.Idempotent, code.Model, code.Encoding, team.recipes[0].Match, team.limits, len(team.warnings))
-		if got != "[draw ink] [go version] 1m0s true openai:small readable [ページ] {200 50 10m0s} 0\n" {
+		if got != "[draw ink] [go version] 1m0s true openai:small readable [ページ] {200 50 0 0 10m0s} 0\n" {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}

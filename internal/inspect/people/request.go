@@ -10,6 +10,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/internal/inspect"
 	"github.com/aicl-go/aicl/internal/inspect/english"
@@ -250,6 +251,8 @@ func isToldElsewhere(field ast.Field, r *openRequest) bool {
 	switch field.Key {
 	case ast.KeyAt, ast.KeyConv, ast.KeySig, take.KeyNonce, "human":
 		return true
+	case client.KeyUsage, client.KeyCalls, keyStep: // a model's, unless they could say more than a count
+		return isCount(field.Value)
 	case ast.KeyBy:
 		_, isTime := r.Message.Deadline()
 		return isTime
@@ -261,6 +264,22 @@ func isToldElsewhere(field ast.Field, r *openRequest) bool {
 		return len(statedRules(r.Message)) == len(items(field.Value))
 	}
 	return false
+}
+
+// keyStep numbers the step of a model's work that made a request.
+const keyStep = "step"
+
+// isCount reports whether t is a number, or {in N out N}.
+func isCount(t ast.Term) bool {
+	if m, ok := t.(*ast.Map); ok {
+		return !slices.ContainsFunc(m.Entries, func(e ast.Entry) bool {
+			name, _ := ast.AsText(e.Key)
+			_, isNumber := e.Value.(*ast.Number)
+			return !isNumber || name != "in" && name != "out"
+		})
+	}
+	_, isNumber := t.(*ast.Number)
+	return isNumber
 }
 
 func items(t ast.Term) []ast.Term {
@@ -325,7 +344,7 @@ func (c *Conversation) retell(ctx context.Context, n int) (Evidence, error) {
 	}
 	if sentence == "" {
 		bare := *m
-		for _, key := range []string{ast.KeyAt, ast.KeyBy, ast.KeyConv, ast.KeySig, take.KeyFor, take.KeyNonce, keyGoal} {
+		for _, key := range []string{ast.KeyAt, ast.KeyBy, ast.KeyConv, ast.KeySig, take.KeyFor, take.KeyNonce, keyGoal, keyStep, client.KeyUsage, client.KeyCalls} {
 			bare.Keys = bare.Keys.Without(key)
 		}
 		sentence = english.Sentence(&bare, answered)

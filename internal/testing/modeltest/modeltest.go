@@ -53,14 +53,19 @@ func (c Call) Last() string { return c.Messages[len(c.Messages)-1].Content }
 type Server struct {
 	URL string
 
-	replies []Reply
-	mu      sync.Mutex
-	calls   []Call
+	script func(n int, call Call) Reply
+	mu     sync.Mutex
+	calls  []Call
 }
 
 // Serve starts a server that lasts as long as the test.
 func Serve(tb testing.TB, replies ...Reply) *Server {
-	s := &Server{replies: replies}
+	return Script(tb, func(n int, _ Call) Reply { return replies[min(n, len(replies)-1)] })
+}
+
+// Script is [Serve] for a model that reads what it is sent. Calls are numbered from 0, and come one at a time.
+func Script(tb testing.TB, script func(n int, call Call) Reply) *Server {
+	s := &Server{script: script}
 	server := httptest.NewServer(http.HandlerFunc(s.answer))
 	tb.Cleanup(server.Close)
 	s.URL = server.URL
@@ -91,7 +96,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
-	reply := s.replies[min(len(s.calls), len(s.replies)-1)]
+	reply := s.script(len(s.calls), call)
 	s.calls = append(s.calls, call)
 	s.mu.Unlock()
 	maps.Copy(w.Header(), reply.Header)
