@@ -8,6 +8,7 @@ model=${MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}
 threads=${THREADS:-1}
 quantization=${QUANTIZATION:-Q8_0}
 cache=.cache/eval-local
+llama_server=${LLAMA_SERVER:-$cache/llama/bin/llama-server}
 gguf=${GGUF:-$cache/${model##*/}-$quantization.gguf}
 name=$(basename "$gguf" .gguf)
 results=out/eval/$name
@@ -37,8 +38,8 @@ go build -o "$cache/aicl" ./cmd/aicl
 
 port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 # The BLAS library has threads of its own. None spins while it waits, which would crawl on a busy machine.
-OMP_WAIT_POLICY=PASSIVE OMP_NUM_THREADS=$threads MKL_NUM_THREADS=$threads nice "$cache/llama/bin/llama-server" --model "$gguf" --host 127.0.0.1 --port "$port" \
-	--threads "$threads" --poll 0 --parallel 1 --ctx-size 4096 --cache-ram 0 >"$results/server.log" 2>&1 &
+OMP_WAIT_POLICY=PASSIVE OMP_NUM_THREADS=$threads MKL_NUM_THREADS=$threads nice "$llama_server" --model "$gguf" \
+	--host 127.0.0.1 --port "$port" --threads "$threads" --poll 0 --parallel 1 --ctx-size 4096 --cache-ram 0 >"$results/server.log" 2>&1 &
 server=$!
 trap 'kill "$server" 2>/dev/null || true; wait' EXIT
 deadline=$((SECONDS + 300))

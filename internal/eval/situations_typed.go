@@ -35,11 +35,11 @@ func (t team) lesson() string {
 	if t.words == nil {
 		return ""
 	}
-	text := prompt.Vocabulary(t.words) + "In a comparison, a fact without its value stands for that value.\n"
+	lines := []string{prompt.Vocabulary(t.words) + "In a comparison, a fact without its value stands for that value."}
 	for _, name := range slices.Sorted(maps.Keys(t.serves)) {
-		text += fmt.Sprintf("%s serves %s.\n", name, strings.Join(t.serves[name], " "))
+		lines = append(lines, fmt.Sprintf("%s serves %s.", name, strings.Join(t.serves[name], " ")))
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // typedSituations are model-written, in the words of [warehouse].
