@@ -13,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/internal/inspect"
 	"github.com/aicl-go/aicl/internal/inspect/people"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/sign"
 )
 
@@ -67,20 +68,20 @@ func answerLine(c *cli.Context, r people.Request, flags ...string) string {
 	words := append([]string{"aicl answer --as", string(r.To)}, flags...)
 	for _, flag := range []string{"dir", "relay", "token-file", "nats", "team"} {
 		if value := c.String(flag); c.IsSet(flag) && (flag == "relay" || flag == "nats") {
-			words = append(words, "--"+flag, shellWord(withoutLogins(value)))
+			words = append(words, "--"+flag, wording.Shell(withoutLogins(value)))
 		} else if c.IsSet(flag) {
-			words = append(words, "--"+flag, shellWord(value))
+			words = append(words, "--"+flag, wording.Shell(value))
 		}
 	}
 	if value, ok := c.Generic("vocab").(*vocabValue); ok {
 		for _, name := range value.names {
-			words = append(words, "--vocab", shellWord(name))
+			words = append(words, "--vocab", wording.Shell(name))
 		}
 	}
 	if strings.HasPrefix(string(r.Conv), "-") || strings.HasPrefix(string(r.ID), "-") {
 		words = append(words, "--")
 	}
-	return strings.Join(append(words, shellWord(string(r.Conv)), string(r.ID), r.Choices()), " ")
+	return strings.Join(append(words, wording.Shell(string(r.Conv)), string(r.ID), r.Choices()), " ")
 }
 
 // withoutLogins returns a list of URLs without their user names and passwords.
@@ -107,7 +108,7 @@ func askPeople(c *cli.Context, hub *coop.Hub, bus coop.Bus, conv coop.Conv, key 
 			flags = append(flags, "--key FILE")
 		}
 		if hub.Options.Vocabulary != nil && r.Kind != people.Proposal { // for the task's rules, and the answer's type
-			flags = append(flags, "--team", shellWord(c.Args().First()))
+			flags = append(flags, "--team", wording.Shell(c.Args().First()))
 		}
 		return answerLine(c, r, flags...)
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
@@ -22,6 +21,7 @@ import (
 	"github.com/aicl-go/aicl/coop/llm"
 	"github.com/aicl-go/aicl/coop/team"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 const redrawEvery = 100 * time.Millisecond
@@ -205,7 +205,7 @@ func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) 
 		sayf(c, "aicl: the goal %s: %s", how, strings.Join(lines, "\n  "))
 	}
 	if status.Failure != nil && (len(status.Tasks) > 0 || c.IsSet("conv")) {
-		sayf(c, "To try again and keep what is finished, run it with --conv %s --retry", shellWord(string(conv)))
+		sayf(c, "To try again and keep what is finished, run it with --conv %s --retry", wording.Shell(string(conv)))
 	}
 	for _, artifact := range saved {
 		if artifact.Path == "" {
@@ -216,22 +216,11 @@ func conclude(c *cli.Context, bus coop.Bus, conv coop.Conv, status coop.Status) 
 	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w; the artifacts are kept, so run it again with --conv %s and another --out", err, shellWord(string(conv)))
+		return fmt.Errorf("%w; the artifacts are kept, so run it again with --conv %s and another --out", err, wording.Shell(string(conv)))
 	case status.Failure != nil:
 		return errReported
 	}
 	return nil
-}
-
-// shellWord returns word as it is typed in a shell.
-func shellWord(word string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:@", r)
-	}
-	if word = diag.Printable(word); strings.ContainsFunc(word, special) {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
 }
 
 // sayf writes a line to standard error.

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,21 +41,25 @@ func inputsOption(c *cli.Context) (inputs []goalInput, err error) {
 			in.text = value[1:]
 		case strings.HasPrefix(value, "@"):
 			in.path = value[1:]
-			info, err := os.Stat(in.path)
-			if err == nil && info.IsDir() {
-				err = errors.New(in.path + " is a folder; to pass its name, leave the @ out")
-			} else if err == nil && info.Size() > coop.MaxBlobBytes {
-				err = fmt.Errorf("%s is larger than %d MiB", in.path, coop.MaxBlobBytes>>20)
-			} else if err != nil {
-				err = fmt.Errorf("%w; for text that starts with @, write @@", err)
-			}
-			if err != nil {
+			if err := checkInputFile(in.path); err != nil {
 				return nil, fmt.Errorf("--in %s: %w", name, err)
 			}
 		}
 		inputs = append(inputs, in)
 	}
 	return inputs, nil
+}
+
+func checkInputFile(path string) error {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return fmt.Errorf("%w; for text that starts with @, write @@", err)
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder; to pass its name, leave the @ out", path)
+	case info.Size() > coop.MaxBlobBytes:
+		return fmt.Errorf("%s is larger than %d MiB", path, coop.MaxBlobBytes>>20)
+	}
+	return nil
 }
 
 // storeInputs returns a goal's :in, with each file stored as an artifact, or nil if there are no inputs.

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -111,21 +110,8 @@ func (s *session) awaitsApproval(wait take.Wait, rulings []validate.Ruling) stri
 		if len(wait.Proposals) == len(wait.Approvers) {
 			id = string(wait.Proposals[i])
 		}
-		fmt.Fprintf(&b, "  aicl inbox %s\n  aicl answer %[1]s %s yes\n", shellWords(who...), shellWords(string(s.Conv), id))
+		fmt.Fprintf(&b, "  aicl inbox %s\n  aicl answer %[1]s %s yes\n", wording.Shell(who...), wording.Shell(string(s.Conv), id))
 	}
 	b.WriteString("Then make the same call again, with the same arguments. The request expires a day after it was first made.")
 	return b.String()
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWords joins words such that a POSIX shell reads them back.
-func shellWords(words ...string) string {
-	spelt := make([]string, len(words))
-	for i, word := range words {
-		if spelt[i] = word; !plainWord.MatchString(word) {
-			spelt[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(spelt, " ")
 }
