@@ -75,6 +75,15 @@ func (e engine) prove(t *testing.T) {
 			checkTyped(t, turn, text)
 		}
 	})
+	t.Run("a step", func(t *testing.T) {
+		t.Parallel()
+		turn, good, bad := stepTurn(t)
+		for _, text := range e.run(t, narrowed(t, turn), good, bad) {
+			if !strings.Contains(text, " (ref #a.1") {
+				checkTyped(t, turn, text)
+			}
+		}
+	})
 	t.Run("a turn", func(t *testing.T) {
 		t.Parallel()
 		for _, text := range e.run(t, narrowed(t, turnAfter(t, busy)), legalWhenBusy(), illegalWhenBusy()) {

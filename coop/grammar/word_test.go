@@ -126,16 +126,19 @@ func TestRangesOfNumbersAreExact(t *testing.T) {
 	}
 }
 
+// stepTurn is that of a model whose requester, a, can only be asked in words, with some drafts that it allows and some that it does not.
+func stepTurn(t *testing.T) (turn Turn, good, bad []string) {
+	turn = shopTurn(t)
+	turn.Serves["a"], turn.InWords, turn.Recall = nil, []ast.Name{"a"}, []ast.ID{"a.1", "a.12"}
+	return turn, []string{`(A >a (nl en "Which?"))`, `(A (ref #a.1))`, `(A (ref #a.12))`}, []string{`(D >a (nl en "Do it."))`, `(A (ref #a.2))`, `(D (ref #a.1))`}
+}
+
 func TestAnAgentThatServesNothingCanBeAskedInWords(t *testing.T) {
-	turn := shopTurn(t)
-	turn.Serves["a"], turn.InWords, turn.Recall = nil, []ast.Name{"a"}, []ast.ID{"a.1"}
+	turn, good, bad := stepTurn(t)
 	g := narrowed(t, turn)
-	for text, want := range map[string]bool{
-		`(A >a (nl en "Which?"))`: true, `(A (ref #a.1))`: true,
-		`(D >a (nl en "Do it."))`: false, `(A (ref #a.2))`: false, `(D (ref #a.1))`: false,
-	} {
-		if g.accepts(text) != want {
-			t.Errorf("%s: accepted %v", text, !want)
+	for i, text := range slices.Concat(good, bad) {
+		if accepted := g.accepts(text); accepted != (i < len(good)) {
+			t.Errorf("%s: accepted %v", text, accepted)
 		}
 	}
 }

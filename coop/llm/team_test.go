@@ -3,6 +3,7 @@ package llm_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -216,6 +217,7 @@ func TestThePlanner(t *testing.T) {
 			if usage := meter.Usage()[coop.DefaultHub]; usage != want {
 				t.Fatalf("usage %+v, want %+v", usage, want)
 			}
+			contains(t, got.transcript, fmt.Sprintf(":usage {in %d out %d}", want.Tokens.Input, want.Tokens.Output))
 			contains(t, calls[0].Last(), "a haiku", "(coop:capability echo")
 			contains(t, calls[0].Grammar, "coop:plan", "echo")
 			contains(t, calls[n-1].Last(), c.findings...)

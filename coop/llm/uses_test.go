@@ -64,7 +64,8 @@ type desk struct {
 	logged  []string
 }
 
-func (d *desk) run(t *testing.T) (transcript string) {
+func (d *desk) run(t *testing.T) {
+	var transcript string
 	words, err := vocab.Parse(shopWords)
 	must(t, err)
 	opts, refunds := coop.AgentOptions{Vocabulary: words}, new(atomic.Int32)
@@ -128,7 +129,6 @@ func (d *desk) run(t *testing.T) (transcript string) {
 	}
 	contains(t, d.last(), d.shown...)
 	contains(t, transcript, d.logged...)
-	return transcript
 }
 
 // obliging accepts all but a refund of 99EUR, and answers each question but one about silence.
@@ -202,6 +202,26 @@ func TestAModelIsShownAndHeldToTheWordsThatItUses(t *testing.T) {
 			t.Errorf("it is told of an agent that it does not use:\n%s", first.System)
 		}
 	})
+}
+
+func TestAModelIsHeldToWordsThatWereOnlyAnnounced(t *testing.T) {
+	words, err := vocab.Parse(`(action far:ship :keys {weight (qty kg)})`)
+	must(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	bus, script := coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{}), &player{replies: []string{"(D >far (far:ship :weight heavy))", done("pond")}}
+	far := &coop.Specialist{Name: "far", Options: coop.AgentOptions{Vocabulary: words}, Serves: []coop.Service{
+		coop.Serve("far:ship", func(context.Context, struct{}) (bool, error) { return true, nil }),
+	}}
+	support := llm.Voice{Model: script}.Specialist("support", "write")
+	support.Uses = []ast.Name{"far"}
+	go func() { _ = support.Run(ctx, bus) }()
+	go func() { _ = far.Run(ctx, bus) }()
+	_, err = client.Client{Bus: bus, Name: "ann"}.Ask(ctx, "c", &ast.Message{Act: ast.Do, To: "support", Body: []ast.Term{coop.Task{ID: "t1", Skill: "write"}.Form()}})
+	must(t, err)
+	contains(t, script.requests[0].System, "(far:ship :weight (qty kg))", "(A >ann ")
+	contains(t, script.requests[0].Grammar.GBNF, "far:ship", ":weight")
+	contains(t, script.last(), "(N far.", "heavy")
 }
 
 func TestOldResultsGiveWayToReferences(t *testing.T) {
