@@ -107,6 +107,21 @@ var (
 	ErrLeaseLost = errors.New("the hold on the name was lost")
 )
 
+// A DamageError is the error for a stored message that does not parse. A reader can go on after its Mark.
+type DamageError struct {
+	Conv Conv
+	Mark Mark
+	Err  error
+}
+
+// Error names the message and its fault.
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("stored message %d of %q is damaged: %v", e.Mark.N, e.Conv, e.Err)
+}
+
+// Unwrap returns Err.
+func (e *DamageError) Unwrap() error { return e.Err }
+
 // A Conv is the name of a conversation on a bus. It is independent of the :conv
 // key of the messages in it.
 type Conv string

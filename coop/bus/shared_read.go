@@ -3,7 +3,6 @@ package bus
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"iter"
 	"runtime"
 	"slices"
@@ -70,7 +69,7 @@ func entryOf(record Record) (Entry, error) {
 	text := string(record.Data)
 	m, err := codec.ParseMessage(text, codec.From(codec.EncodingText))
 	if err != nil {
-		return Entry{}, fmt.Errorf("stored message %d of %q is damaged: %w", record.N, record.Conv, err)
+		return Entry{}, &DamageError{record.Conv, record.Mark, err}
 	}
 	return Entry{Conv: record.Conv, Epoch: record.Epoch, N: record.N, Text: text, Message: m}, nil
 }

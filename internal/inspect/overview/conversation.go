@@ -18,7 +18,7 @@ type State string
 const (
 	Running State = "running" // those who are waited for have taken their work on
 	Waiting State = "waiting" // one of them has not answered
-	Failed  State = "failed"  // nothing is open, and the last request from outside failed or was withdrawn
+	Failed  State = "failed"  // nothing is open, and the last request from outside failed or was withdrawn; or a message is damaged
 	Done    State = "done"
 )
 
@@ -35,7 +35,7 @@ type Conversation struct {
 	WaitsFor []ast.Name
 
 	First, Last time.Time // the earliest and the latest :at; zero if no message has one
-	Subject     string    // the start of the first message's body
+	Subject     string    // the start of the first message's body, or what is damaged
 	// Members may see it: who sent the first message, and then each whom another has addressed by name.
 	Members []ast.Name
 
@@ -75,7 +75,8 @@ type fold struct {
 	Conversation
 	blobs    []bus.BlobHash // each once; only appended to, as Members is
 	requests []Request
-	judged   int // the length at which the state and the requests were set
+	judged   int  // the length at which the state and the requests were set
+	damaged  bool // a message does not parse, so nothing can be sent in it, and nothing is owed
 
 	log   *log // nil once nothing is open and others have been used since
 	place *list.Element

@@ -79,7 +79,22 @@ func (x *Index) Sync(ctx context.Context) error {
 	return err
 }
 
+// catchUp goes on after a damaged message, which costs only its own conversation.
 func (x *Index) catchUp(ctx context.Context) error {
+	for {
+		err := x.readInbox(ctx)
+		damage, ok := errors.AsType[*bus.DamageError](err)
+		if !ok || damage.Mark.Seq <= x.read {
+			return err
+		}
+		x.read = damage.Mark.Seq
+		f := x.touch(bus.Entry{Conv: damage.Conv, Epoch: damage.Mark.Epoch})
+		f.Len, f.Seq, f.Subject = damage.Mark.N, x.read, clip(damage.Error())
+		f.State, f.WaitsFor, f.requests, f.log, f.damaged = Failed, nil, nil, nil, true
+	}
+}
+
+func (x *Index) readInbox(ctx context.Context) error {
 	for event, err := range x.bus.Inbox(ctx, "", x.read) {
 		if err != nil {
 			return err
@@ -121,15 +136,21 @@ func (x *Index) forget(conv bus.Conv) {
 	}
 }
 
-func (x *Index) note(event bus.Event) {
-	f := x.folds[event.Conv]
-	if f == nil || f.Epoch != event.Epoch {
-		x.forget(event.Conv)
-		f = newFold(event.Entry)
-		x.folds[event.Conv] = f
+// touch returns the fold that entry is about to change.
+func (x *Index) touch(entry bus.Entry) *fold {
+	f := x.folds[entry.Conv]
+	if f == nil || f.Epoch != entry.Epoch {
+		x.forget(entry.Conv)
+		f = newFold(entry)
+		x.folds[entry.Conv] = f
 	}
 	x.idle.remove(f)
-	x.changed[event.Conv] = f
+	x.changed[entry.Conv] = f
+	return f
+}
+
+func (x *Index) note(event bus.Event) {
+	f := x.touch(event.Entry)
 	f.count(event)
 	if f.log != nil && f.log.Len()+1 != event.N { // the rest is being deleted
 		f.log = nil
@@ -155,7 +176,7 @@ func (x *Index) publish(ctx context.Context) error {
 	folds := slices.DeleteFunc(slices.Collect(maps.Values(x.changed)), func(f *fold) bool { return f == nil })
 	slices.SortFunc(folds, func(a, b *fold) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, f := range folds {
-		if f.judged == f.Len {
+		if f.judged == f.Len || f.damaged {
 			continue
 		}
 		if f.log == nil {
@@ -179,11 +200,11 @@ func (x *Index) publish(ctx context.Context) error {
 	return nil
 }
 
-// replay gives f its log again. Of a conversation that was deleted meanwhile, the next reading learns.
+// replay gives f its log again. Of a conversation that was deleted or damaged meanwhile, the next reading learns.
 func (x *Index) replay(ctx context.Context, f *fold) error {
 	log := newLog()
 	for entry, err := range x.bus.Read(ctx, f.Conv, 0) {
-		if err != nil && !errors.Is(err, bus.ErrDeleted) {
+		if err != nil && !errors.Is(err, bus.ErrDeleted) && !isDamage(err) {
 			return err
 		}
 		if err != nil || entry.Epoch != f.Epoch || entry.N > f.Len {
@@ -199,7 +220,7 @@ func (x *Index) replay(ctx context.Context, f *fold) error {
 // agent, or anybody if that is empty, and the index holds it. Otherwise it ends with ctx's error.
 func (x *Index) Wait(ctx context.Context, agent ast.Name, seq uint64) error {
 	for event, err := range x.bus.Inbox(ctx, agent, seq) {
-		if err != nil && !errors.Is(err, bus.ErrNotFound) {
+		if err != nil && !errors.Is(err, bus.ErrNotFound) && !isDamage(err) {
 			return err
 		}
 		if event.Kind != bus.CaughtUp {
@@ -207,4 +228,9 @@ func (x *Index) Wait(ctx context.Context, agent ast.Name, seq uint64) error {
 		}
 	}
 	return x.Sync(ctx)
+}
+
+func isDamage(err error) bool {
+	_, ok := errors.AsType[*bus.DamageError](err)
+	return ok
 }

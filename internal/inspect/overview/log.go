@@ -27,7 +27,8 @@ type Request struct {
 
 	SentAt, Deadline time.Time // its :at and :by, or zero
 
-	text string // empty if it has to be read
+	text   string // empty if it has to be read
+	orphan bool   // the request that it was made for is closed
 }
 
 func (r Request) isStanding() bool { return r.Act == ast.Sub && r.Taken }
@@ -44,6 +45,7 @@ type log struct {
 type pending struct {
 	text     string
 	deadline time.Time
+	cause    int // the position of the request under its :for
 	// outside says that it is no part of other work: it has no :for, and its sender had no do to answer.
 	outside bool
 }
@@ -71,6 +73,10 @@ func (l *log) add(entry bus.Entry) {
 	}
 	if m.Act.IsRequest() && !now.Closed {
 		p := pending{outside: m.Keys.Get(take.KeyFor) == nil && l.owing[m.From] == 0}
+		if id, ok := ast.AsRef(m.Keys.Get(take.KeyFor)); ok {
+			cause, _ := l.Resolve(m, id)
+			p.cause = cause.N
+		}
 		if p.deadline, _ = m.Deadline(); len(entry.Text) <= mostKeptBytes {
 			p.text = entry.Text
 		}
@@ -129,7 +135,7 @@ func (l *log) requests(info bus.ConvInfo) (requests []Request) {
 	for _, open := range l.Open() {
 		for _, agent := range open.OwedBy {
 			r := describe(open.Entry, agent)
-			r.SentAt, r.Deadline = open.SentAt, open.Deadline
+			r.SentAt, r.Deadline, r.orphan = open.SentAt, open.Deadline, l.at(l.pending[open.N].cause).Closed
 			requests = append(requests, r)
 		}
 	}

@@ -128,6 +128,31 @@ func (x *Index) Owed(agent, viewer ast.Name) (requests []Request) {
 	return requests
 }
 
+// Request returns what is owed under an id in conv.
+func (x *Index) Request(conv bus.Conv, id ast.ID) (Request, bool) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	if r := x.shown.convs[conv]; r != nil {
+		if i := slices.IndexFunc(r.requests, func(r Request) bool { return r.ID == id }); i >= 0 {
+			return r.requests[i], true
+		}
+	}
+	return Request{}, false
+}
+
+// Orphaned returns the conversations, of those shown to viewer, in which a
+// request of agent's is still open although the one that it names under :for is closed.
+func (x *Index) Orphaned(agent, viewer ast.Name) (convs []bus.ConvInfo) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	for r := range x.shown.orphans[agent] {
+		if r.ShownTo(viewer) {
+			convs = append(convs, r.ConvInfo)
+		}
+	}
+	return convs
+}
+
 // Entry returns the message of r, or [bus.ErrDeleted].
 func (x *Index) Entry(ctx context.Context, r Request) (bus.Entry, error) {
 	if r.text != "" {

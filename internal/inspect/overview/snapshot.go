@@ -10,12 +10,13 @@ import (
 
 // A snapshot is what the queries read: the folds as they were at one event.
 type snapshot struct {
-	seq   uint64
-	convs map[bus.Conv]*record
-	lists map[ast.Name]*byState // what each may see; under "", all
-	owed  setMap[ast.Name]      // where each owes something
-	blobs setMap[bus.BlobHash]  // where each is named
-	usage map[ast.Name]Usage
+	seq     uint64
+	convs   map[bus.Conv]*record
+	lists   map[ast.Name]*byState // what each may see; under "", all
+	owed    setMap[ast.Name]      // where each owes something
+	orphans setMap[ast.Name]      // where each has sent an orphan
+	blobs   setMap[bus.BlobHash]  // where each is named
+	usage   map[ast.Name]Usage
 }
 
 // A byState has a list of records for each of the states, the latest first.
@@ -46,7 +47,7 @@ func (m setMap[K]) remove(key K, r *record) {
 func newSnapshot() snapshot {
 	return snapshot{
 		convs: map[bus.Conv]*record{}, lists: map[ast.Name]*byState{},
-		owed: setMap[ast.Name]{}, blobs: setMap[bus.BlobHash]{}, usage: map[ast.Name]Usage{},
+		owed: setMap[ast.Name]{}, orphans: setMap[ast.Name]{}, blobs: setMap[bus.BlobHash]{}, usage: map[ast.Name]Usage{},
 	}
 }
 
@@ -73,7 +74,9 @@ func (s *snapshot) add(f *fold) {
 		r.places = append(r.places, s.list(viewer, r.State).PushFront(r))
 	}
 	for _, request := range r.requests {
-		s.owed.add(request.OwedBy, r)
+		if s.owed.add(request.OwedBy, r); request.orphan {
+			s.orphans.add(request.From, r)
+		}
 	}
 	for _, hash := range r.blobs {
 		s.blobs.add(hash, r)
@@ -95,6 +98,7 @@ func (s *snapshot) remove(conv bus.Conv) {
 	}
 	for _, request := range r.requests {
 		s.owed.remove(request.OwedBy, r)
+		s.orphans.remove(request.From, r)
 	}
 	for _, hash := range r.blobs {
 		s.blobs.remove(hash, r)
