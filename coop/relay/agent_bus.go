@@ -17,6 +17,7 @@ import (
 	"github.com/aicl-go/aicl/coop/internal/seq"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/overview"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // busOf returns the bus as r's token may use it.
@@ -86,7 +87,18 @@ func (b agentBus) admit(ctx context.Context, conv bus.Conv, m *ast.Message) (bus
 			return bus.ConvInfo{}, err
 		}
 	}
-	return b.server.shown(ctx, b.agent, conv)
+	info, err := b.server.shown(ctx, b.agent, conv)
+	if err != nil {
+		return info, err
+	}
+	// Under another :conv the bus would admit it, and replies to the request would then go astray.
+	if open, ok := b.server.index.Request(conv, m.ID); ok && open.From != b.agent && open.Epoch == info.Epoch {
+		return info, &bus.Refusal{Findings: diag.List{{
+			Level: diag.Error, Code: validate.DupID, ID: m.ID,
+			Text: fmt.Sprintf("an open request of @%s has this id", open.From), Help: "choose another",
+		}}}
+	}
+	return info, nil
 }
 
 func (b agentBus) mayAnnounce(terms []ast.Term) error {
@@ -107,8 +119,8 @@ func (b agentBus) mayAnnounce(terms []ast.Term) error {
 			if name, _ = ast.AsText(f.Args[0]); name == "" {
 				return forbiddenf("%s is no announcement", diag.Shorten(t.String()))
 			}
-			if who, ok := f.Keys.Get("agent").(*ast.Agent); ok && who.Name != b.agent {
-				return errOtherName(b.agent, who.Name)
+			if who := f.Keys.Get("agent"); who != nil && who.String() != "@"+string(b.agent) {
+				return errOtherName(b.agent, ast.Name(who.String()))
 			}
 			if word := opts.Check.Vocabulary.Word(name); word != nil && slices.Contains(word.Sources, b.agent) {
 				continue

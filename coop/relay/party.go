@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"container/list"
 	"context"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/take"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -34,6 +36,7 @@ type party struct {
 	partyKey
 	*take.Taker
 	bus    bus.Bus
+	check  validate.Options
 	length atomic.Int64 // how many messages it has read
 	weight atomic.Int64
 
@@ -42,6 +45,8 @@ type party struct {
 	// The rest is used within Taker.Use. Requests are given by their positions.
 	view      *client.Conversation
 	requests  map[int]string          // the texts of the short ones
+	asked     map[ast.ID]int          // those that the agent may answer, or severalRequests
+	warnings  map[int]diag.List       // of its messages with an idempotency key, as far as they are known
 	nonces    map[string]int          // the agent's messages that were sent under an idempotency key
 	events    map[int]vocab.Key       // the last that the agent told for each sub
 	cancelled map[int]bool            // the subs that had an unsub
@@ -49,6 +54,9 @@ type party struct {
 	ends      map[int]validate.Result // how each reply that ended its request did so, by the reply's position
 	announced bus.Entry               // its last tell to everyone, if this is the conversation for announcements
 }
+
+// severalRequests marks an id that requests under different :conv keys share.
+const severalRequests = -1
 
 type partyKey struct {
 	conv     bus.Conv
@@ -135,7 +143,8 @@ func (c *parties) remove(p *party) {
 
 func (s *server) newParty(key partyKey, b bus.Bus) *party {
 	p := &party{
-		partyKey: key, bus: b, requests: map[int]string{}, nonces: map[string]int{},
+		partyKey: key, bus: b, check: s.opts.Check, requests: map[int]string{}, asked: map[ast.ID]int{},
+		nonces: map[string]int{}, warnings: map[int]diag.List{},
 		events: map[int]vocab.Key{}, cancelled: map[int]bool{}, reported: map[int]bool{}, ends: map[int]validate.Result{},
 	}
 	p.weight.Store(partyWeight)
@@ -162,6 +171,13 @@ func (p *party) note(entry bus.Entry) {
 	p.weight.Add(messageWeight + int64(len(entry.Text)))
 	if m.Act.IsRequest() && len(entry.Text) <= mostKeptBytes {
 		p.requests[entry.N] = entry.Text
+	}
+	if p.agent != "" && p.mayAnswer(p.at(entry.N)) {
+		if id := ast.ID(strings.Clone(string(m.ID))); p.asked[id] == 0 {
+			p.asked[id] = entry.N
+		} else {
+			p.asked[id] = severalRequests
+		}
 	}
 	if m.Act == ast.Unsub && m.From == target.From && (m.To == p.agent || m.To == ast.Everyone) {
 		p.cancelled[target.N] = true
@@ -225,17 +241,29 @@ func (p *party) entry(ctx context.Context, n int) (bus.Entry, error) {
 	return bus.Entry{}, bus.ErrDeleted
 }
 
-// request returns the request with this id that the agent may answer.
-func (p *party) request(ctx context.Context, id ast.ID) (request bus.Entry, err error) {
+func (p *party) mayAnswer(e validate.Entry) bool {
+	return e.Act.IsRequest() && e.From != p.agent && (e.To == p.agent || e.To == ast.Everyone)
+}
+
+// request returns the request with this id that the agent may answer, at position n unless that is 0.
+// It never chooses among several, or leave to act could be taken for another than was judged.
+func (p *party) request(ctx context.Context, id ast.ID, n int) (request bus.Entry, err error) {
 	err = p.read(ctx, func() error {
-		e, _ := p.view.Log().Resolve(&ast.Message{}, id)
-		if !e.Act.IsRequest() || e.From == p.agent || (e.To != p.agent && e.To != ast.Everyone) {
+		n := cmp.Or(n, p.asked[id])
+		if n == severalRequests {
+			return errSeveralRequests(id, "add n=, the position of the one that you mean")
+		}
+		if e := p.at(n); e.ID != id || !p.mayAnswer(e) {
 			return fmt.Errorf("a request to @%s with the id %.80q: %w", p.agent, id, bus.ErrNotFound)
 		}
-		request, err = p.entry(ctx, e.N)
+		request, err = p.entry(ctx, n)
 		return err
 	})
 	return request, err
+}
+
+func errSeveralRequests(id ast.ID, mend string) error {
+	return statusErrorf(http.StatusConflict, "several requests have the id %.80q, under different :conv keys; %s", id, mend)
 }
 
 // send stores what compose makes of the conversation as it stands, if anything.

@@ -2,7 +2,6 @@ package relay
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,17 +9,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/client"
-	"github.com/aicl-go/aicl/coop/internal/served"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
-	"github.com/aicl-go/aicl/vocab"
 )
 
 const (
@@ -29,8 +25,8 @@ const (
 	keyNoncePrefix = "key-"
 	// mostDraftRounds bounds how often a draft gives way to other messages of its sender.
 	mostDraftRounds = 1000
-	// valueName is a fact's value in a row, and the variable that asks for it.
-	valueName = "value"
+	// conditionalRounds is how often one with a key gives way to any message.
+	conditionalRounds = 3
 )
 
 type draftReceipt struct {
@@ -62,10 +58,12 @@ func (s *server) postDraft(w http.ResponseWriter, r *http.Request, body []byte) 
 	return writeJSON(w, http.StatusOK, answer)
 }
 
-// sendOnce stores a draft unless a message with its nonce is there. Relays that
-// race for one nonce give their drafts the same id, so the bus admits only one.
+// sendOnce stores a draft unless a message with its nonce is there. Of relays that race for
+// one nonce, the bus admits one: at first as only one has seen all before it, and in a
+// conversation too busy for that, as they give their drafts the same id.
 func (p *party) sendOnce(ctx context.Context, nonce string, draft func() (*ast.Message, error)) (sent client.Sent, err error) {
-	for range mostDraftRounds {
+	_, conditional := p.bus.(bus.ConditionalSender)
+	for round := range mostDraftRounds {
 		again := false
 		err = p.read(ctx, func() (err error) {
 			if n, ok := p.nonces[nonce]; ok {
@@ -79,10 +77,16 @@ func (p *party) sendOnce(ctx context.Context, nonce string, draft func() (*ast.M
 			if sent.Sealed, err = p.complete(d, nonce); err != nil {
 				return err
 			}
-			known := p.view.Info().Len
-			sent, err = p.view.Store(ctx, sent.Sealed)
+			known, store := p.view.Info().Len, p.view.Store
+			if nonce != "" && conditional && round < conditionalRounds {
+				store = p.view.StoreNext
+			}
+			sent, err = store(ctx, sent.Sealed)
 			if refusal, ok := errors.AsType[*bus.Refusal](err); ok && refusal.Findings.Has(validate.DupID) {
 				again = p.view.Read(ctx) == nil && p.view.Info().Len > known
+			}
+			if again = again || errors.Is(err, bus.ErrConflict); err == nil && nonce != "" {
+				p.warnings[sent.N] = sent.Warnings
 			}
 			return err
 		})
@@ -96,6 +100,8 @@ func (p *party) sendOnce(ctx context.Context, nonce string, draft func() (*ast.M
 func (p *party) complete(d *ast.Message, nonce string) (client.Sealed, error) {
 	switch isWhole := d.ID != "" && d.From != ""; {
 	case isWhole: // it is safe to repeat as it is, and may be signed
+	case d.Act == ast.Acc && p.asked[d.ReplyTo] == severalRequests && d.Keys.Get(ast.KeyDigest) == nil:
+		return client.Sealed{}, errSeveralRequests(d.ReplyTo, "give the :digest of the one that you accept")
 	case nonce != "" && d.Keys.Get(take.KeyNonce) != nil:
 		return client.Sealed{}, statusErrorf(http.StatusBadRequest, "an Idempotency-Key is stored as the :nonce, so leave out one of the two")
 	case nonce != "":
@@ -114,18 +120,31 @@ func (p *party) repeat(ctx context.Context, n int) (client.Sent, error) {
 	if err != nil {
 		return client.Sent{}, err
 	}
-	// The bus knows the warnings. It stores nothing, as the conversation is not empty.
-	receipt, err := sendAfter(ctx, p.bus, bus.ConvInfo{Conv: p.conv, Epoch: p.epoch}, entry.Message)
-	if errors.Is(err, errors.ErrUnsupported) {
-		receipt, err = bus.Receipt{N: n}, nil
+	if _, known := p.warnings[n]; !known { // they are not stored, so it is judged again at its place
+		log := validate.New(p.check)
+		for earlier, err := range p.bus.Read(ctx, p.conv, 0) {
+			if err != nil {
+				return client.Sent{}, err
+			}
+			if earlier.N == n {
+				break
+			}
+			log.Replay(earlier.Message)
+		}
+		p.warnings[n] = slices.DeleteFunc(log.Try(entry.Message).Findings, func(d diag.Diagnostic) bool { return d.Level == diag.Error })
 	}
-	return client.Sent{Sealed: client.Sealed{Message: entry.Message, Text: entry.Text}, Receipt: receipt}, err
+	return client.Sent{Sealed: client.Sealed{Message: entry.Message, Text: entry.Text}, Receipt: bus.Receipt{N: n, Warnings: p.warnings[n]}}, nil
 }
 
+// decodeDraft reads one draft of agent's, in text or in plain JSON.
 func (s *server) decodeDraft(r *http.Request, agent ast.Name, body []byte) (*ast.Message, error) {
 	if body = bytes.TrimPrefix(body, []byte("\ufeff")); bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		var d plainDraft
-		if err := decodeJSON(body, &d); err != nil {
+		err := decodeJSON(body, &d)
+		if err == nil {
+			err = checkSender(r, agent, ast.Name(strings.TrimPrefix(d.From, "@")))
+		}
+		if err != nil {
 			return nil, err
 		}
 		return s.build(r.Context(), agent, d)
@@ -136,133 +155,16 @@ func (s *server) decodeDraft(r *http.Request, agent ast.Name, body []byte) (*ast
 		return nil, asRefusal(err)
 	case len(drafts) != 1:
 		return nil, statusErrorf(http.StatusBadRequest, "the body must hold one draft, and holds %d", len(drafts))
-	case drafts[0].From == "" || drafts[0].From == agent:
-		return drafts[0], nil
+	}
+	return drafts[0], checkSender(r, agent, drafts[0].From)
+}
+
+func checkSender(r *http.Request, agent, from ast.Name) error {
+	switch {
+	case from == "" || from == agent:
+		return nil
 	case agentOf(r) != "":
-		return nil, errOtherName(agent, drafts[0].From)
+		return errOtherName(agent, from)
 	}
-	return nil, statusErrorf(http.StatusBadRequest, "the draft is from @%s, but ?as= names @%s", drafts[0].From, agent)
-}
-
-// A plainDraft is a draft in plain JSON.
-type plainDraft struct {
-	Act       string
-	To, Reply string   `aicl:",optional"`
-	Body      ast.Term `aicl:",optional"`
-
-	Word string   `aicl:",optional"`
-	In   *ast.Map `aicl:",optional"`
-	Want []string `aicl:",optional"`
-
-	If, Why, Code string   `aicl:",optional"`
-	Timeout       seconds  `aicl:",optional"`
-	Keys          *ast.Map `aicl:",optional"`
-}
-
-func (s *server) build(ctx context.Context, agent ast.Name, d plainDraft) (*ast.Message, error) {
-	act, ok := ast.ActNamed(d.Act)
-	m := &ast.Message{Act: act, To: ast.Name(strings.TrimPrefix(d.To, "@")), ReplyTo: ast.ID(d.Reply)}
-	switch {
-	case !ok:
-		var names []string
-		for _, act := range ast.Acts() {
-			names = append(names, act.String())
-		}
-		return nil, badMemberf("act", "%.40q is no act; %s", d.Act, diag.Suggest(d.Act, names, "", "acts"))
-	case d.To != "" && m.To != ast.Everyone && !codec.ValidName(m.To):
-		return nil, badMemberf("to", "%.80q is no agent's name", d.To)
-	case d.Reply != "" && !codec.ValidName(d.Reply):
-		return nil, badMemberf("reply", "%.80q is no id; write it without a sigil", d.Reply)
-	case d.Word == "" && (d.In != nil || d.Want != nil):
-		return nil, badMemberf("word", `it is missing, and "in" and "want" are about a word`)
-	case d.Word != "" && !isNone(d.Body):
-		return nil, badMemberf("body", `leave it out, as "word" and "in" make the body`)
-	case !ast.IsNil(d.Body) && d.Word == "":
-		m.Body = []ast.Term{d.Body}
-	case d.Word != "":
-		l, err := s.lexicon(ctx)
-		if err != nil {
-			return nil, err
-		}
-		form, err := l.form(act, d)
-		if m.Body = []ast.Term{form}; err != nil {
-			return nil, err
-		}
-		if m.To == "" && m.ReplyTo == "" {
-			servers := s.directory.Servers(d.Word, cmp.Or(l.word(d.Word), &vocab.Word{}).Sources)
-			i := slices.IndexFunc(servers, func(name ast.Name) bool { return name != agent })
-			if i < 0 {
-				return nil, badMemberf("to", "it is missing, and no other agent has announced that it serves %s", d.Word)
-			}
-			m.To = servers[i]
-		}
-	}
-	return d.withKeys(m, s.opts.Now())
-}
-
-func (d plainDraft) withKeys(m *ast.Message, now time.Time) (*ast.Message, error) {
-	if d.Keys != nil {
-		m.Keys = codec.CallForm("", d.Keys).Keys
-	}
-	if d.If != "" {
-		condition, err := codec.ParseTerm(d.If, codec.From(codec.EncodingText))
-		if err != nil {
-			return nil, badMemberf("if", "%s", served.InWords(err))
-		}
-		m = m.With(ast.KeyIf, condition)
-	}
-	if d.Why != "" {
-		m = m.With(ast.KeyWhy, ast.NL("en", d.Why))
-	}
-	if d.Code != "" {
-		m = m.With(ast.KeyCode, codec.Word(d.Code))
-	}
-	if d.Timeout.Duration > 0 {
-		m = m.With(ast.KeyBy, ast.Time(now.Add(d.Timeout.Duration).UTC().Truncate(time.Millisecond)))
-	}
-	return m, nil
-}
-
-// form returns the body of a draft that names a word.
-func (l *lexicon) form(act ast.Act, d plainDraft) (form *ast.Form, err error) {
-	if err := l.checkKnown("word", d.Word); err != nil {
-		return nil, err
-	}
-	asks, word := act == ast.Ask || act == ast.Sub, l.word(d.Word)
-	switch {
-	case word != nil && word.Kind == vocab.Action && asks:
-		return nil, badMemberf("act", "%s is an action, so it takes a do", d.Word)
-	case word != nil && word.Kind == vocab.Fact && act == ast.Do:
-		return nil, badMemberf("act", "%s is a fact, so it takes an ask or a sub", d.Word)
-	}
-	in := &ast.Map{Entries: slices.Clone(cmp.Or(d.In, &ast.Map{}).Entries)}
-	for _, name := range d.Want {
-		if !asks || !codec.ValidName(name) || name == valueName || member(in, name) != nil {
-			return nil, badMemberf("want", `%.80q must be a parameter that an ask or a sub leaves out of "in"`, name)
-		}
-		in.Entries = append(in.Entries, ast.Entry{Key: codec.Word(name), Value: ast.Variable(name)})
-	}
-	if word == nil {
-		word, form = undeclared(d.Word, act), codec.CallForm(d.Word, in)
-	} else if form, err = word.FormOf(in); err != nil {
-		return nil, asRefusal(err)
-	}
-	switch {
-	case !asks || word.Ret == nil:
-	case len(form.Args) < len(word.Args): // the value's place would be taken for an argument's
-		form = ast.NewForm("=", form, ast.Variable(valueName))
-	default:
-		form.Args = append(form.Args, ast.Variable(valueName))
-	}
-	return form, nil
-}
-
-// member returns the value under a name in an object, or nil.
-func member(object *ast.Map, name string) ast.Term {
-	for _, entry := range object.Entries {
-		if key, _ := ast.AsText(entry.Key); key == name {
-			return entry.Value
-		}
-	}
-	return nil
+	return statusErrorf(http.StatusBadRequest, "the draft is from @%.80s, but ?as= names @%s", from, agent)
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
@@ -29,9 +28,9 @@ type owedEnd struct {
 }
 
 func (s *server) getOwed(w http.ResponseWriter, r *http.Request) error {
-	offset, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("offset"), "0"), 10, strconv.IntSize-1)
+	offset, err := countIn(r, "offset")
 	if err != nil {
-		return statusErrorf(http.StatusBadRequest, "offset must be a whole number from 0")
+		return err
 	}
 	requests, mark, err := s.awaitOwed(r)
 	if err != nil {
@@ -42,7 +41,7 @@ func (s *server) getOwed(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page, end := pageWriter{w: w, list: "requests"}, owedEnd{Next: mark}
-	for _, request := range requests[min(int(offset), len(requests)):] {
+	for _, request := range requests[min(offset, len(requests)):] {
 		if end.More = page.count >= pageMessages || page.size >= pageBytes; end.More {
 			break
 		}
@@ -75,6 +74,7 @@ func (s *server) awaitOwed(r *http.Request) (requests []overview.Request, mark s
 	defer cancel()
 	known := cmp.Or(r.URL.Query().Get("after"), markOf(nil))
 	for err = s.index.Sync(r.Context()); err == nil; {
+		s.retractOrphans(r, agent)
 		seq, now := s.index.Seq(), s.opts.Now()
 		requests = slices.DeleteFunc(s.index.Owed(agent, agentOf(r)), func(r overview.Request) bool {
 			return r.Act == ast.Sub && r.Taken && !r.Deadline.IsZero() && now.After(r.Deadline)
@@ -88,6 +88,17 @@ func (s *server) awaitOwed(r *http.Request) (requests []overview.Request, mark s
 	}
 	slices.SortStableFunc(requests, func(a, b overview.Request) int { return rank(a) - rank(b) })
 	return requests, mark, err
+}
+
+// retractOrphans withdraws what agent has asked or proposed for requests that
+// are closed. Those are no longer on its list, so it would never come back to them.
+func (s *server) retractOrphans(r *http.Request, agent ast.Name) {
+	for _, c := range s.index.Orphaned(agent, agentOf(r)) {
+		p := s.party(partyKey{conv: c.Conv, epoch: c.Epoch, agent: agent, operator: agentOf(r) == ""}, s.busOf(r))
+		if err := p.Sweep(r.Context()); err != nil && r.Context().Err() == nil {
+			s.opts.Logger.Warn("cannot retract what was asked for a closed request", "conv", c.Conv, "error", err)
+		}
+	}
 }
 
 // rank puts new work before that which is under way.

@@ -29,11 +29,11 @@ func parsePoll(r *http.Request) (p poll, err error) {
 	query := r.URL.Query()
 	p.agent = nameIn(r, "for")
 	p.epoch = query.Get("epoch")
-	if text := query.Get("after"); text != "" {
-		if p.after, err = strconv.ParseUint(text, 10, strconv.IntSize-1); err != nil {
-			return p, statusErrorf(http.StatusBadRequest, "after must be a whole number from 0, not %.40q", text)
-		}
+	after, err := countIn(r, "after")
+	if err != nil {
+		return p, err
 	}
+	p.after = uint64(after)
 	if p.wait, err = waitOf(r); err != nil {
 		return p, err
 	}
@@ -43,6 +43,16 @@ func parsePoll(r *http.Request) (p poll, err error) {
 		}
 	}
 	return p, nil
+}
+
+// countIn returns the number that a parameter gives, or 0 without one.
+func countIn(r *http.Request, parameter string) (int, error) {
+	text := cmp.Or(r.URL.Query().Get(parameter), "0")
+	n, err := strconv.ParseUint(text, 10, strconv.IntSize-1)
+	if err != nil {
+		return 0, statusErrorf(http.StatusBadRequest, "%s must be a whole number from 0, not %.40q", parameter, text)
+	}
+	return int(n), nil
 }
 
 func waitOf(r *http.Request) (time.Duration, error) {

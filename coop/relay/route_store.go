@@ -34,6 +34,9 @@ func (s *server) statConversation(w http.ResponseWriter, r *http.Request) error 
 }
 
 func (s *server) deleteConversation(w http.ResponseWriter, r *http.Request) error {
+	if s.opts.Tokens != nil { // afterwards nobody could tell whose inbox may show the deletion
+		_ = s.index.Sync(r.Context()) // and a store that cannot be read must still be able to lose a conversation
+	}
 	// A client that hangs up must not leave the blobs behind.
 	if err := s.bus.Delete(context.WithoutCancel(r.Context()), convOf(r)); err != nil {
 		return err

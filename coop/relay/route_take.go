@@ -57,7 +57,10 @@ func (s *server) postTake(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if q := served.QueryOf(do.Message, l.word); q != nil && do.Message.Act == ast.Do && body.Refuse == "" {
+	if m := do.Message; m.Act != ast.Do {
+		return statusErrorf(http.StatusNotFound, "#%s is no do, so there is nothing to take on; answer this %s as it is", m.ID, m.Act)
+	}
+	if q := served.QueryOf(do.Message, l.word); q != nil && body.Refuse == "" {
 		if objection := q.Objection(ast.Do, l.vocabulary); objection != nil {
 			body.Refuse = objection.Error()
 		}
@@ -84,8 +87,12 @@ func (s *server) postTake(w http.ResponseWriter, r *http.Request) error {
 
 // requestOf finds the request that r's path names.
 func (s *server) requestOf(r *http.Request) (p *party, request bus.Entry, l *lexicon, err error) {
-	if p, err = s.partyOf(r, convOf(r)); err == nil {
-		request, err = p.request(r.Context(), ast.ID(r.PathValue("id")))
+	n, err := countIn(r, "n")
+	if err == nil {
+		p, err = s.partyOf(r, convOf(r))
+	}
+	if err == nil {
+		request, err = p.request(r.Context(), ast.ID(r.PathValue("id")), n)
 	}
 	if err == nil {
 		l, err = s.lexicon(r.Context())

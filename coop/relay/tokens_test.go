@@ -54,6 +54,7 @@ func TestEveryRouteKeepsAgentsApart(t *testing.T) {
 		{"POST /conversations/hush/after/3?epoch=0", "(tell #NAME.1 @NAME>@ann true)", 200, 403},
 		{"POST /c/hush", "(tell #NAME.2 @NAME>@NAME true)", 200, 403},
 		{"POST /c/hush?as=NAME", "(ok ^ann.9)", 400, 403},
+		{"POST /c/hush", "(ask #ann.1 @NAME>@ann (x:go) :conv other)", 400, 403},
 		{"POST /c/own", "(tell #ann.1 @ann>@NAME true)", 403, 403},
 		{"POST /c/own?as=ann", "(tell >NAME true)", 403, 403},
 		{"POST /c/own?as=NAME", "(tell #ann.1 @ann>@NAME true)", 403, 403},
@@ -101,6 +102,8 @@ func TestEveryRouteKeepsAgentsApart(t *testing.T) {
 		{"POST /c/_agents?as=NAME", "(tell >* [(coop:capability draw :agent @NAME)])", 200, 403},
 		{"POST /c/_agents?as=NAME", "(tell >* [[(coop:serves shop:refund :agent @ann)]])", 403, 403},
 		{"POST /c/_agents?as=NAME", "(tell >* (coop:person @NAME :timeout P1D))", 403, 403},
+		{"POST /c/_agents?as=NAME", "(tell >* (coop:capability draw :agent ann))", 403, 403},
+		{"POST /c/own?as=NAME", `{"act":"tell","from":"ann","to":"bob","body":1}`, 403, 403},
 		{"POST /c/_agents?as=NAME", "(end >*)", 403, 403},
 		{"POST /c/_agents?as=NAME", `(retract >* ^bob.1 :why "gone")`, 200, 400},
 		{"GET /c/_agents", "", 200, 200},
@@ -136,6 +139,37 @@ func TestEveryRouteKeepsAgentsApart(t *testing.T) {
 	as("eve").want("GET /inbox?for=eve", "", 200, "!hush")
 	as("eve").want("POST /c/hush?as=eve", "(tell >* true)", 200)
 	as("bob").want("GET /c/hush", "", 403)
+}
+
+func TestADeletionReachesMembersAtARelayThatHadReadNothing(t *testing.T) {
+	operator, as := guarded(t, bus.NewMemoryStore())
+	operator.want("POST /c/hush", "(tell #ann.1 @ann>@bob true)", 200)
+	operator.want("DELETE /conversations/hush", "", 204)
+	as("bob").want("GET /inbox?for=bob", "", 200, `"deleted":true`)
+	as("eve").want("GET /inbox?for=eve", "", 200, "!hush")
+}
+
+func TestADamagedMessageCostsOnlyItsConversation(t *testing.T) {
+	store := bus.NewMemoryStore()
+	operator, as := guarded(t, store)
+	for _, conv := range []bus.Conv{"at-once", "later", "sound"} {
+		if conv != "at-once" {
+			as("ann").want("POST /c/"+string(conv)+"?as=ann", "(ask >bob (x:temp $t))", 200)
+		}
+		if conv != "sound" {
+			last, err := store.Last(t.Context(), conv)
+			bustest.Check(t, err)
+			_, err = store.Append(t.Context(), conv, last, []byte("(tell #ann.2 @ann>@bob (x:"))
+			bustest.Check(t, err)
+		}
+	}
+	as("bob").want("GET /owed?wait=60", "", 200, `"sound"`, "!later")
+	as("eve").want("GET /c/at-once", "", 403)
+	as("eve").want("GET /c/later", "", 403)
+	operator.want("GET /page/next", "", 200, `"failed":2`, "is damaged")
+	operator.want("DELETE /conversations/later", "", 204)
+	as("ann").want("POST /c/later?as=ann", "(ask >bob (x:temp $t))", 200)
+	as("bob").want("GET /owed", "", 200, `"sound"`, `"later"`)
 }
 
 // waitingStore tells when somebody waits for a conversation.

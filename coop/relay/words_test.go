@@ -1,6 +1,7 @@
 package relay_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -191,6 +192,85 @@ func TestRacesAcrossTwoRelaysHaveOneWinner(t *testing.T) {
 	}
 	restarted.want("GET /conversations/c", "", 200, fmt.Sprintf(`"messages":%d`, 3*keys))
 	restarted.keyed("0").want("POST /c/c?as=other", draft, 200, `"id":"other.1"`)
+}
+
+func TestAKeyGetsItsWarningsAgainAfterARestart(t *testing.T) {
+	store := bus.NewMemoryStore()
+	c := shopRelay(t, store, relay.Options{})
+	drafts := []string{`(ask >w (temp oslo $t))`, `(ask >w (temp rome $t))`, `(tell >w (wind oslo) (rain oslo))`, `(ask >w (x:rain $t))`}
+	var first []string
+	for _, draft := range drafts {
+		first = append(first, c.keyed(draft).want("POST /c/c?as=u", draft, 200))
+	}
+	for _, c := range []caller{c, shopRelay(t, store, relay.Options{})} {
+		for i, draft := range drafts {
+			c.keyed(draft).want("POST /c/c?as=u", draft, 200, first[i])
+		}
+	}
+	c.keyed(drafts[0]).want("POST /c/c?as=u", drafts[0], 200, "unresolved-term")
+}
+
+// stallingStore calls before ahead of each append.
+type stallingStore struct {
+	bus.Store
+	before func()
+}
+
+func (s stallingStore) Append(ctx context.Context, conv bus.Conv, last bus.Mark, data []byte) (bus.Mark, error) {
+	s.before()
+	return s.Store.Append(ctx, conv, last, data)
+}
+
+func TestAKeyHoldsWhenARelayStallsAndIdsJump(t *testing.T) {
+	const draft = `{"act":"do","to":"w","word":"x:go"}`
+	store := bus.NewMemoryStore()
+	other := shopRelay(t, store, relay.Options{})
+	slow := shopRelay(t, stallingStore{store, sync.OnceFunc(func() {
+		other.want("POST /c/c", "(tell #u.9 @u>@w true)", 200)
+		other.keyed("k").want("POST /c/c?as=u", draft, 200, `"u.10"`)
+	})}, relay.Options{})
+	slow.keyed("k").want("POST /c/c?as=u", draft, 200, `"u.10"`)
+	other.want("GET /conversations/c", "", 200, `"messages":2`)
+}
+
+// Else a performer that has read the first do would get the leave that the second has earned.
+func TestAnIdThatIsUsedAgainStandsForNeitherRequest(t *testing.T) {
+	c := shopRelay(t, bus.NewMemoryStore(), relay.Options{})
+	c.want("POST /c/c", `(do #u.1 @u>@w (shop:refund "A" :amount 900EUR))`, 200)
+	c.want("POST /c/c", `(do #u.1 @u>@w (x:harmless) :conv other)`, 200)
+	c.want("POST /c/c/take/u.1?as=w", "", 409, "n=")
+	c.want("POST /c/c/answer/u.1?as=w", `{"no":"x"}`, 409, "n=")
+	c.want("POST /c/c/take/u.1?as=w&n=1", "", 200, `"fresh":false`)
+	c.want("POST /c/c/take/u.1?as=w&n=2", "", 200, `"fresh":true`, ":conv other")
+	c.want("POST /c/c/take/u.2?as=w&n=2", "", 404)
+	c.want("POST /c/c/take/u.1?as=w&n=99", "", 404)
+
+	c.want("POST /c/d", `(prop #u.1 @u>@w (x:harmless))`, 200)
+	c.want("POST /c/d", `(prop #u.1 @u>@w (shop:refund "A" :amount 900EUR) :conv other)`, 200)
+	c.want("POST /c/d?as=w", `{"act":"acc","reply":"u.1"}`, 409, ":digest")
+}
+
+func TestAPollRetractsWhatWasAskedForAWithdrawnDo(t *testing.T) {
+	store := bus.NewMemoryStore()
+	c, restarted := shopRelay(t, store, relay.Options{}), shopRelay(t, store, relay.Options{})
+	c.want("PUT /words?as=orders", `{"serves":["shop:paid"]}`, 200)
+	c.want("POST /c/c?as=u", refund(200), 200)
+	c.want("POST /c/c/take/u.1?as=billing", "", 200, "awaits-facts")
+	c.want("POST /c/c/answer/billing.1?as=orders", `{"value":240}`, 200)
+	c.want("POST /c/c/take/u.1?as=billing", "", 200, "awaits-approval")
+	restarted.want("GET /owed?for=billing", "", 200, `"u.1"`)
+	c.want("GET /owed?for=manager", "", 200, `"act":"prop"`)
+	c.want("POST /c/c?as=u", `{"act":"retract","reply":"u.1","why":"Never mind."}`, 200)
+	restarted.want("GET /owed?for=billing", "", 200, `"requests":[]`)
+	c.want("GET /owed?for=manager", "", 200, `"requests":[]`)
+	c.want("GET /c/c/check", "", 200, "clean")
+}
+
+func TestADraftTakesItsSenderAndInstantsAsTheyAreRead(t *testing.T) {
+	c := shopRelay(t, bus.NewMemoryStore(), relay.Options{})
+	c.want("POST /c/c?as=u", `{"act":"do","from":"u","to":"w","word":"x:go","keys":{"by":"2999-01-01T00:00:00Z"}}`, 200, ":by 2999-01-01T00:00Z")
+	c.want("POST /c/c?as=u", `{"act":"do","from":"w","to":"w","word":"x:go"}`, 400, "?as= names @u")
+	c.want("POST /c/c?as=u", `{"act":"do","to":"w","word":"x:go","keys":{"by":"soon"}}`, 400, ":by must be an instant")
 }
 
 func TestAWrongBodyNamesItsMember(t *testing.T) {
