@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import logging
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
@@ -294,3 +295,15 @@ def test_no_token_is_shown(relay, plant, caplog):
     with pytest.raises(RelayError, match="40[13]"):
         relay.agent(token=relay.token("ann")).run()
     assert "secret-" not in "".join(shown) + caplog.text + (relay.folder / "relay.log").read_text()
+
+
+def test_an_id_that_is_used_again_gives_no_answer_to_the_first_request(relay, plant):
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(relay.client().do, "lab:drain", {"tank": "t1", "volume": 900}, to="plant")
+        eventually(relay.messages)
+        relay.http.post(f"{relay.url}/c/ann", content='(ask #ann.1 @ann>@plant (lab:open "v1") :conv other)').raise_for_status()
+        relay.serve(plant)
+        with pytest.raises(RelayError, match="has used the id ann.1 again"):
+            first.result()
+    assert eventually(lambda: relay.messages("tell"))[0]["value"] is True
+    assert plant.ran == []

@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Generator, Mapping, Sequence
 from typing import Any
 
 from . import _loop
-from ._errors import Error, Interrupted, Refused, RequestFailed, Timeout
+from ._errors import Error, Interrupted, Refused, RelayError, RequestFailed, Timeout
 from ._relay import LONG_POLL, Relay, log
 from ._wire import Message, Word, slots, without_unit
 
@@ -32,7 +32,7 @@ class Exchange:
         self._draft |= {"act": act, "word": word, "in": dict(arguments or {})}
         self._unread: deque[Message] = deque()
         self._after, self._receiver, self._is_open = 0, "", False
-        self.id = ""
+        self.id, self.n = "", 0
 
     async def send(self, key: str | None = None, patience: float | None = None) -> None:
         self._word = await self._relay.word(self._word["name"], patience=patience)
@@ -46,7 +46,7 @@ class Exchange:
 
     async def _send(self, key: str, patience: float | None) -> None:
         sent = await self._relay.send(self._conv, self._draft, key, patience)
-        self.id, self._after, self._is_open = sent["id"], sent["n"] - 1, True
+        self.id, self.n, self._after, self._is_open = sent["id"], sent["n"], sent["n"] - 1, True
 
     async def result(self, timeout: float, key: str | None = None) -> Any:
         if not timeout > 0:
@@ -79,6 +79,8 @@ class Exchange:
     def _counts(self, message: Message) -> bool:
         if not self._receiver:  # reading starts at the request, whose receiver the relay may have chosen
             self._receiver = message["to"]
+        if message["id"] == self.id and message["n"] > self.n:  # under another :conv; what replies to it is no answer
+            raise RelayError(409, f"@{message['from']} has used the id {self.id} again, so its answer cannot be told")
         if message.get("reply") != self.id:
             return False
         if message.get("closes"):

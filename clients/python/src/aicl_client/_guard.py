@@ -94,7 +94,7 @@ class Guard:
         exchange = self._caller._exchange("do", name, given, {"to": self.name})
         try:
             await exchange.send()
-            do = Address(conv=self._caller.conv, id=exchange.id)
+            do = Address(conv=self._caller.conv, id=exchange.id, n=exchange.n)
             taking = await self._take(do)
         except BaseException:
             await exchange.withdraw()

@@ -62,11 +62,12 @@ class Relay:
         return requests, cursor
 
     async def take(self, do: Address, body: object = None, wait: float = 0, only_in: str | None = None) -> Taking:
-        query = {"as": self.name, "epoch": do.get("epoch"), "only_in": only_in}
+        query = {"as": self.name, "epoch": do.get("epoch"), "n": do["n"], "only_in": only_in}
         return cast(Taking, await self.call("POST", ["c", do["conv"], "take", do["id"]], query, body, wait=wait))
 
     async def answer(self, request: Address, answer: Answer) -> None:
-        await self.call("POST", ["c", request["conv"], "answer", request["id"]], {"as": self.name, "epoch": request.get("epoch")}, answer)
+        query = {"as": self.name, "epoch": request.get("epoch"), "n": request["n"]}
+        await self.call("POST", ["c", request["conv"], "answer", request["id"]], query, answer)
 
     async def word(self, name: str, *, anew: bool = False, patience: float | None = None) -> Word:
         """Returns the declaration of a word, which has no kind if there is none."""

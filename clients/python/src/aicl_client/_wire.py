@@ -12,6 +12,7 @@ class Sent(TypedDict):
 Message = TypedDict(
     "Message",
     {
+        "n": Required[int],
         "id": Required[str],
         "act": Required[str],
         "from": Required[str],
@@ -32,10 +33,12 @@ Message = TypedDict(
 
 
 class Address(TypedDict):
-    """Where a request stands. The epoch tells it from one with the same id in a conversation that was deleted."""
+    """Where a request stands. The epoch tells it from one with the same id in a conversation that was deleted,
+    and the position from one under another :conv."""
 
     conv: str
     id: str
+    n: int
     epoch: NotRequired[int]
 
 
