@@ -1,15 +1,12 @@
 package coop
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
-	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/coop/internal/typo"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -45,42 +42,11 @@ func (c *Conversation) screenStrictly(request *message) *Failure {
 		}
 	}
 	if request.Act == ast.Do && c.okOf(request, c.self) == nil {
-		for _, field := range request.Keys {
-			if meant := meantKey(field.Key); meant != "" && meant != field.Key {
-				return AskBack(ast.NewForm("parse", ast.Str(fmt.Sprintf("@%s would not heed :%s; did you mean :%s?", c.self, diag.Shorten(field.Key), meant))))
-			}
+		if question := typo.QuestionStrictly(c.self, request.Keys); question != nil {
+			return AskBack(question)
 		}
 	}
 	return nil
-}
-
-// guardKeys maps the keys that read as a guard on a request to the one that is
-// such a guard. They are spelled without hyphens and doubled letters.
-var guardKeys = map[string]string{
-	"if": ast.KeyIf, "onlyif": ast.KeyIf, "when": ast.KeyIf, "unles": ast.KeyIf, "cond": ast.KeyIf, "condition": ast.KeyIf,
-	"precondition": ast.KeyIf, "notafter": ast.KeyBy, "expiry": ast.KeyBy, "expiresat": ast.KeyBy, "dueby": ast.KeyBy, "duedate": ast.KeyBy,
-	"by": ast.KeyBy, "deadline": ast.KeyBy, "due": ast.KeyBy, "before": ast.KeyBy, "until": ast.KeyBy, "timeout": ast.KeyBy, "expires": ast.KeyBy,
-	"budget": "budget", keyRetry: keyRetry,
-}
-
-// guardSpellings is guardKeys, also with two letters swapped or one of a long word's left out.
-var guardSpellings = sync.OnceValue(func() map[string]string {
-	all := maps.Clone(guardKeys)
-	for guard, meant := range guardKeys {
-		for i := 1; i < len(guard); i++ {
-			if all[guard[:i-1]+guard[i:i+1]+guard[i-1:i]+guard[i+1:]] = meant; len(guard) > len("until") {
-				all[guard[:i]+guard[i+1:]] = meant
-			}
-		}
-	}
-	return all
-})
-
-// meantKey returns the guard that key stands for, whatever its case, hyphens
-// and doubled letters, or "". Any other key of a message is its sender's affair.
-func meantKey(key string) string {
-	letters := slices.DeleteFunc([]byte(strings.ToLower(key)), func(b byte) bool { return b == '-' || b == '_' })
-	return guardSpellings()[string(slices.Compact(letters))]
 }
 
 // refuse closes request with f, or with a fail if it is too late for anything else.
