@@ -114,7 +114,7 @@ type Directory struct {
 	mu     sync.Mutex
 	seen   ConvInfo
 	readAt time.Time
-	blind  bool // the last reading failed
+	blind  error // why the last reading failed
 	people map[ast.Name]time.Duration
 }
 
@@ -130,12 +130,12 @@ func newDirectory(p *participant, own colleagues) *Directory {
 }
 
 // Servers implements [take.Directory]. A person serves each fact of which they are a source.
-func (d *Directory) Servers(word string, sources []ast.Name) []ast.Name {
+func (d *Directory) Servers(word string, sources []ast.Name) ([]ast.Name, error) {
 	isOwn := func(name ast.Name) bool {
 		return slices.ContainsFunc(d.own.people, func(p Person) bool { return p.Name == name })
 	}
 	if servers := d.own.words.servers(word, sources, time.Time{}); len(servers) > 0 {
-		return servers
+		return servers, nil
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -144,7 +144,7 @@ func (d *Directory) Servers(word string, sources []ast.Name) []ast.Name {
 		d.refresh(maxAge)
 		servers = d.roster.offers().servers(word, sources, d.roster.hub.now())
 		for _, source := range sources {
-			if _, isPerson := d.people[source]; isPerson || isOwn(source) || d.blind {
+			if _, isPerson := d.people[source]; isPerson || isOwn(source) {
 				servers = append(servers, source)
 			}
 		}
@@ -152,7 +152,7 @@ func (d *Directory) Servers(word string, sources []ast.Name) []ast.Name {
 			break
 		}
 	}
-	return servers
+	return servers, d.blind
 }
 
 // Timeout implements [take.Directory].
@@ -177,14 +177,13 @@ func (d *Directory) Timeout(agent ast.Name) time.Duration {
 // refresh reads what is new, unless that was done within maxAge.
 func (d *Directory) refresh(maxAge time.Duration) {
 	self := d.roster.hub
-	if age := self.now().Sub(d.readAt); age < maxAge || (d.blind && age < leaseTimeout) {
+	if age := self.now().Sub(d.readAt); age < maxAge || (d.blind != nil && age < leaseTimeout) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), leaseTimeout)
 	defer cancel()
-	err := d.read(ctx)
-	if d.blind = err != nil; d.blind {
-		self.Logger.Warn("cannot tell who serves what", "error", err)
+	if d.blind = d.read(ctx); d.blind != nil {
+		self.Logger.Warn("cannot tell who serves what", "error", d.blind)
 	}
 	d.roster.look(ctx, leasePoll)
 	d.readAt = self.now()

@@ -62,9 +62,11 @@ func (s *server) build(ctx context.Context, agent ast.Name, d plainDraft) (*ast.
 			return nil, err
 		}
 		if m.To == "" && m.ReplyTo == "" {
-			servers := s.directory.Servers(d.Word, cmp.Or(l.word(d.Word), &vocab.Word{}).Sources)
+			servers, err := s.directory.Servers(d.Word, cmp.Or(l.word(d.Word), &vocab.Word{}).Sources)
 			i := slices.IndexFunc(servers, func(name ast.Name) bool { return name != agent })
-			if i < 0 {
+			if i < 0 && err != nil {
+				return nil, err
+			} else if i < 0 {
 				return nil, badMemberf("to", "it is missing, and no other agent has announced that it serves %s", d.Word)
 			}
 			m.To = servers[i]

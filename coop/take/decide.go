@@ -1,12 +1,12 @@
 package take
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/internal/typo"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -69,10 +69,10 @@ func (l *Ledger) Decide(n int, now time.Time) Step {
 	}
 	p := l.pending[n]
 	if objection := l.screen(p); objection != nil {
-		return l.Refuse(n, objection)
+		return l.refuse(n, objection)
 	}
 	if own, listed := l.performer.Client.Keys[l.self]; listed && (l.performer.Client.Key.IsZero() || l.performer.Client.Key.Public() != own) {
-		return l.Refuse(n, refusalf("@%s lacks its own key, so nothing that it asked or took on would count", l.self))
+		return l.refuse(n, refusalf("@%s lacks its own key, so nothing that it asked or took on would count", l.self))
 	}
 	d := &decision{Ledger: l, do: l.at(n), now: now}
 	d.by, _ = p.Message.Deadline()
@@ -90,7 +90,7 @@ func (l *Ledger) Decide(n int, now time.Time) Step {
 		}
 		return d.step
 	}
-	return l.Refuse(n, objection)
+	return l.refuse(n, objection)
 }
 
 // IsPlain reports whether there is nothing to judge in the do at position n: it
@@ -119,9 +119,9 @@ func (l *Ledger) settled(n int) (step Step, settled bool) {
 	case outcome.Result != validate.Pending, named.N != n: // a reply would go to a later message with its id
 		return Step{State: Refused}, true
 	case l.wasTaken(n):
-		return l.Refuse(n, Interrupted("its ok was retracted, and a request is taken on only once")), true
+		return l.refuse(n, Interrupted("its ok was retracted, and a request is taken on only once")), true
 	case l.pending[n] == nil:
-		return l.Refuse(n, refusalf("#%s was answered before; send it anew", do.ID)), true
+		return l.refuse(n, refusalf("#%s was answered before; send it anew", do.ID)), true
 	}
 	return Step{}, false
 }
@@ -136,20 +136,16 @@ func (l *Ledger) screen(p *pending) *ast.Message {
 	case l.isElsewhere():
 		return refusalf("@%s acts only in the conversation %q", l.self, l.performer.OnlyIn)
 	}
-	for _, field := range p.Message.Keys {
-		if meant, isTypo := validate.MeantKey(field.Key); isTypo {
-			return &ast.Message{Act: ast.Clar, Body: []ast.Term{
-				ast.NewForm("parse", ast.Str(fmt.Sprintf("@%s would not heed :%s; did you mean :%s?", l.self, field.Key, meant))),
-			}}
-		}
+	if question := typo.Question(l.self, p.Message.Keys); question != nil {
+		return &ast.Message{Act: ast.Clar, Body: []ast.Term{question}}
 	}
-	return nil
+	return l.lookalike(p.Message)
 }
 
-// Refuse returns the step that closes the do at position n with an answer, of
+// refuse returns the step that closes the do at position n with an answer, of
 // which only the act, the body and the keys count. What was made for the do is
 // retracted first. Before a no, each retract holds the reason, for a restart to go on with.
-func (l *Ledger) Refuse(n int, answer *ast.Message) Step {
+func (l *Ledger) refuse(n int, answer *ast.Message) Step {
 	step, do := Step{State: Refused}, l.at(n)
 	for _, c := range l.made[n] {
 		if answer.Act == ast.No && l.stands(c) {
@@ -164,11 +160,11 @@ func (l *Ledger) Refuse(n int, answer *ast.Message) Step {
 	return step
 }
 
-// Unanswered is [Ledger.Refuse] for a do of which a fact of [Step.Needs] cannot be told, for the reason given.
+// Unanswered returns the step that refuses a do of which a fact of [Step.Needs] cannot be told, for the reason given.
 func (l *Ledger) Unanswered(n int, now time.Time, fact validate.Fact, reason string) Step {
 	d := &decision{Ledger: l, do: l.at(n), now: now}
 	d.judgement, _ = l.log.Judge(n, l.self, now)
-	return l.Refuse(n, d.unproven(fact, &setback{text: reason}))
+	return l.refuse(n, d.unproven(fact, &setback{text: reason}))
 }
 
 // judge fills in the step, unless it returns a refusal.

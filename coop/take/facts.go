@@ -92,11 +92,15 @@ func (d *decision) seek(fact validate.Fact, ask *child, count int) *setback {
 	if ask != nil {
 		outcome = d.log.Outcome(ask.n)
 	}
+	servers, unsure := d.performer.servers(fact.Form.Head, sources)
+	if unsure != nil && len(servers) == 0 {
+		servers = sources
+	}
 	switch {
 	case ask == nil:
 	case outcome.Result == validate.Pending && d.isPast(ask.by):
 		return &setback{text: fmt.Sprintf("@%s did not answer the ask for %s in time", ask.to, form)}
-	case outcome.Result == validate.Pending && !slices.Contains(d.performer.servers(fact.Form.Head, sources), ask.to):
+	case outcome.Result == validate.Pending && unsure == nil && !slices.Contains(servers, ask.to):
 		return &setback{text: fmt.Sprintf("@%s, who was asked for %s, is down", ask.to, form)}
 	case outcome.Result == validate.Pending:
 		d.wakeAfter(sooner(ask.by, d.now.Add(sourcePoll)))
@@ -114,11 +118,15 @@ func (d *decision) seek(fact validate.Fact, ask *child, count int) *setback {
 	if count >= mostAsks {
 		return &setback{text: fmt.Sprintf("%s was asked for %d times, and each answer was retracted or spoken over", form, count)}
 	}
-	switch servers := d.performer.servers(fact.Form.Head, sources); {
+	switch {
 	case slices.Contains(servers, d.self), len(servers) == 0 && slices.Contains(sources, d.self):
 		d.step.Needs = append(d.step.Needs, fact)
 	case len(servers) > 0:
-		d.request(d.madeFor(d.do, ast.Ask, servers[0], fact.Question()), DefaultAnswerTimeout)
+		// Anybody can announce a word, so the requester is the last resort.
+		i := max(0, slices.IndexFunc(servers, func(name ast.Name) bool { return name != d.do.From }))
+		d.request(d.madeFor(d.do, ast.Ask, servers[i], fact.Question()), defaultAnswerTimeout)
+	case unsure != nil:
+		return &setback{text: fmt.Sprintf("%s cannot be asked for, as it is not known who serves %s: %v", form, fact.Form.Head, unsure)}
 	case len(sources) > 0:
 		return &setback{text: fmt.Sprintf("%s must come from %s, who is down or does not serve %s", form, anyOf(sources), fact.Form.Head)}
 	default:

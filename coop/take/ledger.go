@@ -21,6 +21,7 @@ type Ledger struct {
 	self      ast.Name
 	view      *client.Conversation
 	log       *validate.Log
+	read      readNames // nil until a do is screened
 
 	pending  map[int]*pending // by position
 	children map[int]*child   // by their own position
@@ -256,8 +257,8 @@ func (l *Ledger) Orphans() (retracts []*ast.Message) {
 	return retracts
 }
 
-// Pending returns the open dos that have not had the performer's ok, in order.
-func (l *Ledger) Pending() []bus.Entry {
+// untaken returns the open dos that have not had the performer's ok, in order.
+func (l *Ledger) untaken() []bus.Entry {
 	entries := make([]bus.Entry, 0, len(l.pending))
 	for _, n := range slices.Sorted(maps.Keys(l.pending)) {
 		entries = append(entries, l.pending[n].Entry)

@@ -18,7 +18,7 @@ const (
 	KeyFor   = "for"   // (ref #id) of the request that a message was made for
 	KeyNote  = "note"  // in words, what a :why does not say
 	KeyNonce = "nonce" // sets apart messages that would else be the same
-	KeyVocab = "vocab" // of an ok: the digest of the vocabulary that it was judged by
+	keyVocab = "vocab" // of an ok: the digest of the vocabulary that it was judged by
 )
 
 // The heads of reasons and reports.
@@ -117,7 +117,7 @@ func (l *Ledger) retraction(c *child, why ast.Term) *ast.Message {
 func (l *Ledger) ok(do validate.Entry, evidence []validate.Entry) *ast.Message {
 	m := citing(l.reply(do, &ast.Message{Act: ast.Ok}), evidence).With(KeyNonce, ast.Str(rand.Text()))
 	if v := l.performer.Client.Vocabulary; v != nil {
-		m = m.With(KeyVocab, ast.Str(v.Digest()))
+		m = m.With(keyVocab, ast.Str(v.Digest()))
 	}
 	return m
 }

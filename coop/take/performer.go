@@ -25,7 +25,7 @@ import (
 
 // How long an agent that states no timeout is waited for.
 const (
-	DefaultAnswerTimeout   = 10 * time.Minute
+	defaultAnswerTimeout   = 10 * time.Minute
 	DefaultApprovalTimeout = 24 * time.Hour
 )
 
@@ -42,15 +42,16 @@ type Performer struct {
 // A Directory knows the other agents.
 type Directory interface {
 	// Servers returns those who answer an ask of a word, the preferred first.
-	// Unless sources is empty, they are among those.
-	Servers(word string, sources []ast.Name) []ast.Name
+	// Unless sources is empty, they are among those. With an error they are
+	// those that were last known, and there may be others.
+	Servers(word string, sources []ast.Name) ([]ast.Name, error)
 	// Timeout returns how long an agent may take to answer, or 0 if it has not said.
 	Timeout(agent ast.Name) time.Duration
 }
 
-func (p Performer) servers(word string, sources []ast.Name) []ast.Name {
+func (p Performer) servers(word string, sources []ast.Name) ([]ast.Name, error) {
 	if p.Directory == nil {
-		return nil
+		return nil, nil
 	}
 	return p.Directory.Servers(word, sources)
 }
@@ -110,10 +111,8 @@ func countedBy(rule *vocab.Rule) (heads []string) {
 		heads = append(heads, rule.On.Head)
 	}
 	ast.Walk(rule.Form, func(t ast.Term) bool {
-		if earlier, ok := ast.AsForm(t, "calc:earlier"); ok && len(earlier.Args) > 0 {
-			if pattern, ok := earlier.Args[0].(*ast.Form); ok {
-				heads = append(heads, pattern.Head)
-			}
+		if pattern := earlierPattern(t); pattern != nil {
+			heads = append(heads, pattern.Head)
 		}
 		return true
 	})

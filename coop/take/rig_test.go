@@ -49,8 +49,8 @@ func must[T any](value T, err error) T {
 // A directory lists who serves each word. Everybody answers within an hour.
 type directory map[string][]ast.Name
 
-func (d directory) Servers(word string, _ []ast.Name) []ast.Name { return d[word] }
-func (directory) Timeout(ast.Name) time.Duration                 { return time.Hour }
+func (d directory) Servers(word string, _ []ast.Name) ([]ast.Name, error) { return d[word], nil }
+func (directory) Timeout(ast.Name) time.Duration                          { return time.Hour }
 
 // A rig is a conversation in which the test speaks for all but @billing.
 type rig struct {

@@ -100,7 +100,7 @@ func (t *Taker) check(n int) error {
 // Pending returns the open dos that have not had the performer's ok, in order.
 func (t *Taker) Pending(ctx context.Context) (dos []bus.Entry, err error) {
 	err = t.read(ctx, func() error {
-		dos = t.ledger.Pending()
+		dos = t.ledger.untaken()
 		return nil
 	})
 	return dos, err
@@ -189,7 +189,7 @@ func (t *Taker) refusing(reason string) func(int, time.Time) Step {
 		if step, settled := t.ledger.settled(n); settled {
 			return step
 		}
-		return t.ledger.Refuse(n, refusal(English(reason)))
+		return t.ledger.refuse(n, refusal(English(reason)))
 	}
 }
 
@@ -197,7 +197,7 @@ func (t *Taker) refusing(reason string) func(int, time.Time) Step {
 // has outlived its cause. Take and Finish do the second too.
 func (t *Taker) Sweep(ctx context.Context) error {
 	return t.read(ctx, func() error {
-		for _, do := range t.ledger.Pending() {
+		for _, do := range t.ledger.untaken() {
 			if by, ok := do.Message.Deadline(); ok && do.Message.To != ast.Everyone && t.now().After(by) {
 				if _, err := t.carryOut(ctx, do.N, t.ledger.Decide); err != nil {
 					return err

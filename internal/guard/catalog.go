@@ -9,6 +9,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
 )
@@ -121,7 +122,7 @@ func (r *Rules) checkRedacted(list []schema.Tool) error {
 		}
 	}
 	for _, redacted := range r.redacted {
-		exists := slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(redacted) })
+		exists := slices.ContainsFunc(names, func(name string) bool { return spelling.Fold(name) == spelling.Fold(redacted) })
 		if near, ok := diag.Nearest(redacted, names); ok && !exists {
 			return fmt.Errorf("no tool has an argument %s to redact; did you mean %s?", redacted, near)
 		}

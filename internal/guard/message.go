@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
 )
 
 // maxMessageBytes bounds one message, either way.
@@ -96,7 +96,7 @@ func (o object) text(name string) (s string) {
 func (o object) ambiguity(known ...string) error {
 	seen := make(map[string]bool, len(o))
 	for _, m := range o {
-		folded := fold(m.name)
+		folded := spelling.Fold(m.name)
 		if seen[folded] {
 			return fmt.Errorf("the member %q is repeated, or differs from another only in case", diag.Shorten(m.name))
 		}
@@ -105,23 +105,13 @@ func (o object) ambiguity(known ...string) error {
 			return errors.New("JavaScript can take the member __proto__ for other members")
 		}
 		for _, name := range known {
-			if m.name != name && resembles(m.name, name) {
+			if m.name != name && spelling.Resemble(m.name, name) {
 				return fmt.Errorf("the member %q could be taken for %q", diag.Shorten(m.name), name)
 			}
 		}
 	}
 	return nil
 }
-
-// fold gives one spelling to names that differ only in case, as ſ and S do for Go's reader.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToUpper(unicode.ToLower(r)) }, name)
-}
-
-var separators = strings.NewReplacer("_", "", "-", "", " ", "")
-
-// resembles reports whether a reader that ignores case and separators takes one name for the other.
-func resembles(a, b string) bool { return fold(separators.Replace(a)) == fold(separators.Replace(b)) }
 
 // A message is one JSON-RPC message, on one line.
 type message struct {
@@ -191,7 +181,7 @@ func (m message) fault() error {
 		return errors.New("a message is an object with the name of a method, or the id of the request that it answers")
 	case m.isRequest() && !m.hasPlainID():
 		return errors.New("a request's id is a string or an integer")
-	case m.method != methodCall && resembles(strings.TrimSpace(m.method), methodCall):
+	case m.method != methodCall && spelling.Resemble(strings.TrimSpace(m.method), methodCall):
 		return fmt.Errorf("the method %q could be taken for %s", m.method, methodCall)
 	case m.method != methodCall:
 		return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
 )
 
 const (
@@ -36,7 +37,7 @@ type redactor struct {
 func newRedactor(names []string, folder string) (r *redactor, err error) {
 	r = new(redactor)
 	for _, name := range names {
-		r.names = append(r.names, fold(name))
+		r.names = append(r.names, spelling.Fold(name))
 	}
 	if r.hides() {
 		if r.key, err = loadKey(filepath.Join(folder, keyFile)); err != nil {
@@ -99,7 +100,7 @@ func (r *redactor) redactJSON(arguments jsontext.Value) (redacted []byte, secret
 	}
 	var members [][]byte
 	for _, m := range objectOf(arguments) {
-		if slices.Contains(r.names, fold(m.name)) {
+		if slices.Contains(r.names, spelling.Fold(m.name)) {
 			secrets = append(secrets, object{m}.text(m.name))
 			m.value = quoted(r.hash(string(m.value)).Value)
 		}

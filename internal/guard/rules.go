@@ -9,6 +9,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
 )
@@ -163,7 +164,7 @@ func (r *Rules) reads(head, key string) bool {
 // redacts reports whether a form's key is that of a redacted argument, in any case.
 func (r *Rules) redacts(key string) bool {
 	name, _ := codec.NameOfKey(key)
-	return slices.ContainsFunc(r.redacted, func(redacted string) bool { return fold(redacted) == fold(name) })
+	return slices.ContainsFunc(r.redacted, func(redacted string) bool { return spelling.Fold(redacted) == spelling.Fold(name) })
 }
 
 // checkRedaction refuses to hide what a rule must read, or what has a type that no hash fits.

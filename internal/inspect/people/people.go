@@ -59,11 +59,12 @@ func Open(person take.Performer, conv bus.Conv) *Conversation {
 // sourcesToo also asks the sources of a fact that have announced nothing, as the agents of a run on a folder have not.
 type sourcesToo struct{ take.Directory }
 
-func (d sourcesToo) Servers(word string, sources []ast.Name) []ast.Name {
-	if servers := d.Directory.Servers(word, sources); len(servers) > 0 {
-		return servers
+func (d sourcesToo) Servers(word string, sources []ast.Name) ([]ast.Name, error) {
+	servers, err := d.Directory.Servers(word, sources)
+	if len(servers) == 0 {
+		servers = sources
 	}
-	return sources
+	return servers, err
 }
 
 func (c *Conversation) note(entry bus.Entry) {

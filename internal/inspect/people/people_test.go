@@ -60,8 +60,8 @@ func (r rig) as(name ast.Name) take.Performer {
 
 type sources struct{}
 
-func (sources) Servers(_ string, sources []ast.Name) []ast.Name { return sources }
-func (sources) Timeout(ast.Name) time.Duration                  { return 0 }
+func (sources) Servers(_ string, sources []ast.Name) ([]ast.Name, error) { return sources, nil }
+func (sources) Timeout(ast.Name) time.Duration                           { return 0 }
 
 func (r rig) waiting(person take.Performer) []Request {
 	requests, _, err := Open(person, "c").Waiting(r.Context())
