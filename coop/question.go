@@ -3,6 +3,7 @@ package coop
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -18,9 +19,13 @@ const mostQuestions = 20
 // from its start, with the answer. So it must ask before it has any effect.
 func Question(text string) error { return &question{text} }
 
+// ErrQuestion is what [errors.Is] finds in a [Question], which is no failure.
+var ErrQuestion = errors.New("it asks")
+
 type question struct{ text string }
 
-func (q *question) Error() string { return "it asks: " + q.text }
+func (q *question) Error() string { return ErrQuestion.Error() + ": " + q.text }
+func (q *question) Unwrap() error { return ErrQuestion }
 
 // An inquiry is the questions that work on a request has asked, as the log shows them.
 type inquiry struct {

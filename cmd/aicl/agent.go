@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -136,7 +137,11 @@ func reportStart(ctx context.Context, c *cli.Context, what string) (ended func(e
 		case ctx.Err() != nil:
 			sayf(c, "%s: stopped", what)
 		case err != nil:
-			sayf(c, "%s: failed, %s", what, diag.Printable(strings.Join(strings.Fields(err.Error()), " ")))
+			how := "failed"
+			if errors.Is(err, coop.ErrQuestion) {
+				how = "waits"
+			}
+			sayf(c, "%s: %s, %s", what, how, diag.Printable(strings.Join(strings.Fields(err.Error()), " ")))
 		default:
 			sayf(c, "%s: done", what)
 		}
