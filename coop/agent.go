@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/take"
@@ -32,6 +33,7 @@ type Rule func(ctx context.Context, c *Conversation) []*ast.Message
 // describes, and then sends the ok or a no. Meanwhile the rule must go on giving
 // its ok, and its later replies to that do are dropped. So it must act only once
 // [Conversation.Accepted] says so. A fact whose source is the agent, it tells before the ok.
+// A done that comes after the do's :by or its retract is stored as a tell of (coop:outcome …).
 type Agent struct {
 	Name  ast.Name
 	Rule  Rule
@@ -82,10 +84,12 @@ func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decisio
 		if request.To == ast.Everyone && request.blocked == nil && c.okOf(request, c.self) == nil {
 			continue
 		}
-		if f := c.screen(request); f != nil {
-			d.refuse(c, request, f)
-		} else if spent {
-			d.answer(request, overLimit("messages", ast.Int(int64(limit))))
+		f := c.screen(request)
+		if f == nil && spent {
+			f = overLimit("messages", ast.Int(int64(limit)))
+		}
+		if f != nil {
+			d.refuse(c, request, a.mindingEffects(c, request, f))
 		}
 	}
 	if spent || p != serving {
@@ -101,6 +105,9 @@ func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decisio
 	for _, draft := range a.Rule(ctx, c) {
 		switch do := c.cited(draft, draft.ReplyTo); {
 		case untaken[do]:
+		case draft.Act == ast.Done && c.isTooLateFor(do):
+			d.report(c, do, draft)
+			untaken[do] = true
 		case draft.Act != ast.Ok || do == nil || do.Act != ast.Do || (do.To != c.self && do.To != ast.Everyone) || c.isPlain(do):
 			d, told = append(d, move{draft: draft, serves: owed[draft.ReplyTo], asIs: true}), told || draft.Act == ast.Tell
 		case told && c.ledger.Decide(do.n, c.now).State == take.NeedsFacts: // it is judged once those tells are stored
@@ -114,6 +121,37 @@ func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decisio
 		}
 	}
 	return d
+}
+
+// mindingEffects returns f as the agent says it over its rule's head. A do that was taken on may have had
+// its effect, so the vocabulary's rules, if there are any, must go on counting it.
+func (a *Agent) mindingEffects(c *Conversation, request *message, f *Failure) *Failure {
+	ok := c.okOf(request, c.self)
+	if request.Act != ast.Do || ok == nil || ok.forged || len(a.Options.Vocabulary.Rules()) == 0 {
+		return f
+	}
+	cut := interrupted(reasonInWords(f.Why))
+	cut.Code = f.asFail().Code
+	return cut
+}
+
+// isTooLateFor reports whether the agent has taken a do on for which no bus stores a done any more.
+func (c *Conversation) isTooLateFor(do *message) bool {
+	if do == nil || do.Act != ast.Do || !slices.ContainsFunc(do.replies, func(m *message) bool { return m.Act == ast.Ok && m.From == c.self }) {
+		return false
+	}
+	by, _ := do.Deadline()
+	return c.isRetracted(do) || (c.isOpen(do) && !by.IsZero() && c.now.After(by))
+}
+
+// report tells the outcome of such a do, once, and fails it if it is still open.
+func (d *decision) report(c *Conversation, do *message, outcome *ast.Message) {
+	if !slices.ContainsFunc(do.made, func(m *message) bool { return soleForm(m.Message, headOutcome) != nil }) {
+		*d = append(*d, move{draft: c.ledger.Report(do.n, outcome), asIs: true})
+	}
+	if !c.isRetracted(do) {
+		d.answer(do, overdue(TaskID(do.ID)))
+	}
 }
 
 func withKeys(m *ast.Message, keys ast.Fields) *ast.Message {

@@ -23,6 +23,7 @@ const (
 	headStopped     = "coop:stopped"
 	headCancelled   = "coop:cancelled"
 	headReassigned  = "coop:reassigned"
+	headOutcome     = "coop:outcome"
 )
 
 // A Failure is an error that says how to answer the request that caused it. A

@@ -199,6 +199,46 @@ func TestARulesOkIsJudged(t *testing.T) {
 	})
 }
 
+func TestWhatARuleHasDoneCountsThoughItsDoneIsRefused(t *testing.T) {
+	for name, test := range map[string]struct {
+		keys, meanwhile string
+		result          ast.Term
+		want            []string
+	}{
+		"too large": {result: ast.Str(strings.Repeat("x", 2<<20)), want: []string{":code limit", ":why (coop:interrupted)"}},
+		"late":      {keys: ":by 2000-01-01T00:00:30Z", result: ast.Int(7), want: []string{"(coop:outcome (ref #a.1) (done 7))", ":code timeout"}},
+		"stale":     {meanwhile: "(retract #a.2 @a>@billing ^a.1 :why (coop:cancelled))", result: ast.Int(7), want: []string{"(coop:outcome (ref #a.1) (done 7))"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inShop(t, func(s *shop) {
+				finished := time.Now().Add(time.Minute)
+				s.start(&coop.Agent{Name: "billing", Options: coop.AgentOptions{Vocabulary: shopWords}, Rule: func(_ context.Context, c *coop.Conversation) (said []*ast.Message) {
+					for _, do := range c.Awaiting() {
+						if !c.Accepted(do) {
+							said = append(said, do.Reply(ast.Ok, ""))
+						}
+					}
+					if first := c.Messages()[0]; c.Now().Before(finished) {
+						c.WakeAt(finished)
+					} else if !strings.Contains(s.transcript(), "(fail ") {
+						said = append(said, first.Reply(ast.Done, "", test.result))
+					}
+					return said
+				}})
+				s.say("(do #a.1 @a>@billing (greet ann) " + test.keys + ")")
+				if test.meanwhile != "" {
+					s.say(test.meanwhile)
+				}
+				time.Sleep(2 * time.Minute)
+				s.say("(do #a.3 @a>@billing (greet ann))")
+				for _, text := range append(test.want, "(ok ", "(no ") {
+					s.holds(1, text)
+				}
+			})
+		})
+	}
+}
+
 func (s *shop) team(tasks string, own ...*coop.Specialist) *coop.Hub {
 	hub := s.hub(tasks, append(own, s.orders)...)
 	hub.Options.Vocabulary, hub.People = shopWords, []coop.Person{{Name: "manager", Skills: []coop.Skill{"review"}, Timeout: 48 * time.Hour}}
