@@ -37,7 +37,7 @@ func agentCommand() *cli.Command {
 		keysFlag(), knownFlag(), vocabFlag(),
 	)
 	return &cli.Command{
-		Name: "agent", Usage: "run a program as a specialist, for a hub elsewhere", ArgsUsage: "-- PROGRAM [ARG…]", Category: categoryRun,
+		Name: "agent", Usage: "run a program as one agent of a team that runs elsewhere", ArgsUsage: "-- PROGRAM [ARG…]",
 		Description: describe("The program reads a task or a served word as JSON, and prints the outcome. The agent runs until Ctrl-C;\n"+
 			"another with the same name stands by, and takes over when it ends.",
 			"aicl agent --relay http://127.0.0.1:8700 --name counter --skill count -- python3 count.py",

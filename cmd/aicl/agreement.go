@@ -13,7 +13,7 @@ import (
 
 func agreementCommand() *cli.Command {
 	return &cli.Command{
-		Name: "agreement", Usage: "list the accepted proposals, and say whether they hold", Category: categorySign, ArgsUsage: "[FILE…]",
+		Name: "agreement", Usage: "list the accepted proposals, and say whether they hold", ArgsUsage: "[FILE…]",
 		Description: describe("The status is 0 only if each file has an agreement and all are verified.", "aicl agreement deal.aicl --keys keys.json --strict"),
 		Flags: inputFlags(keysFlag(), knownFlag(), vocabFlag(),
 			&cli.BoolFlag{Name: "strict", Usage: "fail on an acc that is not bound to the proposal's terms"}),

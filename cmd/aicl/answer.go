@@ -19,7 +19,7 @@ import (
 
 func answerCommand() *cli.Command {
 	return &cli.Command{
-		Name: "answer", Usage: "approve or reject a proposal, answer a question, or finish a task", Category: categoryRun, ArgsUsage: "CONV ID yes|no|TEXT",
+		Name: "answer", Usage: "approve or reject a proposal, answer a question, or finish a task", ArgsUsage: "CONV ID yes|no|TEXT",
 		Description: describe("`aicl inbox` shows what waits. A proposal takes yes or no, a question its answer, and a task yes, its result or no.\n"+
 			"A no with --why declines any of them. The replies are printed as they were stored.",
 			"aicl answer --as manager refunds billing.2 yes", `aicl answer --as manager refunds billing.2 no --why "It was paid back in cash"`,

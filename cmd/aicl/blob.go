@@ -14,7 +14,7 @@ import (
 
 func blobCommand() *cli.Command {
 	return &cli.Command{
-		Name: "blob", Usage: "name a file by its hash, or check it against one", Category: categorySign, ArgsUsage: "[FILE…]",
+		Name: "blob", Usage: "name a file by its hash, or check it against one", ArgsUsage: "[FILE…]",
 		Description: describe("It prints the (blob …) form that stands for the file in a message.",
 			"aicl blob chart.png --uri https://example.com/chart.png", "aicl blob chart.png --expect sha256:…"),
 		Flags: []cli.Flag{

@@ -23,7 +23,7 @@ import (
 
 func checkCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "check", Usage: "find what is wrong in a transcript, and what it leaves open", Category: categoryInspect, ArgsUsage: "[FILE…]",
+		Name: "check", Usage: "find broken rules, wrong messages and open requests in a transcript", ArgsUsage: "[FILE…]",
 		Description: describe("Each file is a log of its own. The status is 1 if there is an error. `aicl explain CODE` explains a finding.",
 			"aicl check talk.aicl --known temp,rain", "aicl check --vocab rules.aicl runs/*.aicl", "aicl check --strict --keys keys.json --format json *.aicl", "aicl check --follow live.aicl"),
 		Flags: inputFlags(

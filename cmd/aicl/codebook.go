@@ -17,20 +17,20 @@ import (
 func codebookCommands() []*cli.Command {
 	return []*cli.Command{
 		{
-			Name: "codebook", Usage: "check a codebook, and show its digest and the form chosen for each concept", Category: categoryCodebooks, ArgsUsage: "CODEBOOK",
+			Name: "codebook", Usage: "check a codebook, and show its digest and the form chosen for each concept", ArgsUsage: "CODEBOOK",
 			Description: describe("CODEBOOK is a JSON file, -, or a standard id: "+strings.Join(codebook.StandardIDs(), " or ")+".",
 				"aicl codebook aicl.sched.1", "aicl codebook words.json --tokenizer o200k_base"),
 			Flags:  []cli.Flag{tokenizerFlag()},
 			Action: runCodebook,
 		},
 		{
-			Name: "pack", Usage: "print dense text with each concept in its cheapest form", Category: categoryCodebooks, ArgsUsage: "--codebook C [FILE…]",
+			Name: "pack", Usage: "print dense text with each concept in its cheapest form", ArgsUsage: "--codebook C [FILE…]",
 			Description: describe("The input must spell concepts by their ids. Unpacking gives the same hashes back.", "aicl pack talk.aicl --codebook aicl.deploy.1"),
 			Flags:       inputFlags(tokenizerFlag(), &cli.BoolFlag{Name: "readable", Usage: "print readable text, not dense"}, outputFlag()),
 			Action:      runPack,
 		},
 		{
-			Name: "unpack", Usage: "print packed text as canonical text", Category: categoryCodebooks, ArgsUsage: "--codebook C [FILE…]",
+			Name: "unpack", Usage: "print packed text as canonical text", ArgsUsage: "--codebook C [FILE…]",
 			Description: describe("It reads every form of the codebook, whichever tokenizer chose them.", "aicl unpack talk.kd --codebook aicl.deploy.1"),
 			Flags:       inputFlags(outputFlag()),
 			Action: func(c *cli.Context) error {

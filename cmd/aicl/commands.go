@@ -7,16 +7,6 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// The headings under which help lists the commands.
-const (
-	categoryConvert   = "Convert"
-	categoryInspect   = "Check and inspect"
-	categoryCodebooks = "Codebooks and tokens"
-	categorySign      = "Signatures"
-	categoryRun       = "Run agents"
-	categoryModels    = "Models"
-)
-
 func commands() []*cli.Command {
 	return slices.Concat(
 		convertCommands(),

@@ -40,7 +40,7 @@ func appendHash(dst []byte, t ast.Term) ([]byte, error) {
 
 func lineCommand(name, usage, description string, encode encoder) *cli.Command {
 	return &cli.Command{
-		Name: name, Usage: usage, Description: description, Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Name: name, Usage: usage, Description: description, ArgsUsage: "[FILE…]",
 		Flags:  inputFlags(outputFlag()),
 		Action: func(c *cli.Context) error { return printLines(c, encode) },
 	}
@@ -68,7 +68,7 @@ func convert(c *cli.Context, out io.Writer, encode encoder, end string, more ...
 
 func cborCommand() *cli.Command {
 	return &cli.Command{
-		Name: "cbor", Usage: "print deterministic CBOR in hex, or write its bytes to a file", Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Name: "cbor", Usage: "print deterministic CBOR in hex, or write its bytes to a file", ArgsUsage: "[FILE…]",
 		Description: describe("Several terms make a CBOR sequence. `-o -` writes the bytes to standard output.", "aicl cbor talk.aicl -o talk.cbor"),
 		Flags:       inputFlags(outputFlag()),
 		Action: func(c *cli.Context) error {
@@ -91,7 +91,7 @@ func cborCommand() *cli.Command {
 
 func jsonCommand() *cli.Command {
 	return &cli.Command{
-		Name: "json", Usage: "print JSON: one term alone, several as an array", Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Name: "json", Usage: "print JSON: one term alone, several as an array", ArgsUsage: "[FILE…]",
 		Description: describe("Every command reads each of the three layouts back.", "aicl json talk.aicl", "aicl json --lines talk.aicl | jq .f"),
 		Flags: inputFlags(
 			&cli.BoolFlag{Name: "compact", Usage: "print canonical JSON, without spaces"},

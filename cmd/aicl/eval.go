@@ -21,7 +21,7 @@ const maxEvalMessages = 1000
 
 func evalCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "eval", Usage: "measure how well a model reads or writes the language", Category: categoryModels, ArgsUsage: "[FILE…]",
+		Name: "eval", Usage: "measure how well a model reads or writes the language", ArgsUsage: "[FILE…]",
 		Description: describe("The task read shows a model each message in each encoding and asks for its canonical text. Without a\n"+
 			"file it uses built-in messages; with one, packed text needs --codebook.\n"+
 			"The task write gives it built-in situations, to answer as a full message, as a draft, and under a grammar.\n"+

@@ -18,7 +18,7 @@ import (
 
 func explainCommand() *cli.Command {
 	return &cli.Command{
-		Name: "explain", Usage: "say messages in plain English, or explain a finding's code", Category: categoryInspect, ArgsUsage: "[LOG [ID] | CODE]",
+		Name: "explain", Usage: "say messages in plain English, or explain a finding's code", ArgsUsage: "[LOG [ID] | CODE]",
 		Description: describe("Each message becomes one sentence, by fixed rules and no model. A code comes with a wrong and a right example.\n"+storedHelp,
 			"aicl explain talk.aicl", "aicl explain talk.aicl b.2", "aicl explain done-without-ok"),
 		Flags:  logFlags(convFlag(), vocabFlag(), &cli.BoolFlag{Name: "codes", Usage: "list the codes of all findings"}),

@@ -38,7 +38,7 @@ func guardCommand() *cli.Command {
 		}
 	}
 	return &cli.Command{
-		Name: "guard", Usage: "hold an MCP server's tools to rules, and record each call", Category: categoryModels, ArgsUsage: "-- SERVER [ARG…]",
+		Name: "guard", Usage: "hold an MCP server's tools to rules, and record each call", ArgsUsage: "-- SERVER [ARG…]",
 		Description: describe("It stands in the server's place in an MCP client's configuration. A call is passed on only once its ok is\n"+
 			"stored; all else passes as it is. Arguments and results are stored. Without --vocab it only records.",
 			"aicl guard --as fs --vocab /home/me/fs.aicl -- npx -y @modelcontextprotocol/server-filesystem /home/me/notes",

@@ -17,7 +17,7 @@ import (
 
 func importCommand() *cli.Command {
 	return &cli.Command{
-		Name: "import", Usage: "turn OpenAI or Anthropic chat logs into transcripts", Category: categoryConvert, ArgsUsage: "[FILE]",
+		Name: "import", Usage: "turn OpenAI or Anthropic chat logs into transcripts", ArgsUsage: "[FILE]",
 		Description: describe("A log is a JSON array of messages, or an object that has one as \"messages\"; a file may hold one a line. Each tool call becomes a do.",
 			"aicl import log.json --namespace shop | aicl check --vocab shop.aicl", "aicl import runs.jsonl --namespace shop --fails '^Error' -o runs"),
 		Flags: []cli.Flag{

@@ -34,7 +34,7 @@ func personFlags(own ...cli.Flag) []cli.Flag {
 
 func inboxCommand() *cli.Command {
 	return &cli.Command{
-		Name: "inbox", Usage: "show what waits for a person, in plain English", Category: categoryRun,
+		Name: "inbox", Usage: "show what waits for a person, in plain English",
 		Description: describe("It lists the proposals, questions and tasks of all conversations, each whole, with its rule and its evidence.\n"+
 			"It works beside a run or a guard that uses the same folder.",
 			"aicl inbox --as manager", "aicl inbox --as me --guard", "aicl inbox --as manager --relay http://127.0.0.1:8700 --format json"),

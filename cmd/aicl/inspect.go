@@ -24,7 +24,7 @@ func inspectCommands() []*cli.Command {
 
 func waitingCommand() *cli.Command {
 	return &cli.Command{
-		Name: "waiting", Usage: "show who waits for whom: open requests and deadlocks", Category: categoryInspect, ArgsUsage: "[LOG]",
+		Name: "waiting", Usage: "show who waits for whom: open requests and deadlocks", ArgsUsage: "[LOG]",
 		Description: describe("Overdue requests come first, and after the table the cycles in which agents wait for each other.\n"+storedHelp,
 			"aicl waiting talk.aicl", "aicl waiting --dir .aicl release --agent db --strict", "aicl waiting --all"),
 		Flags: logFlags(
@@ -96,7 +96,7 @@ func convFlag() cli.Flag {
 
 func threadCommand() *cli.Command {
 	return &cli.Command{
-		Name: "thread", Usage: "show the exchange that a message belongs to, as a tree", Category: categoryInspect, ArgsUsage: "LOG ID",
+		Name: "thread", Usage: "show the exchange that a message belongs to, as a tree", ArgsUsage: "LOG ID",
 		Description: describe("The tree follows replies and (ref …) both ways, and names the first cause of each failure in it.\n"+storedHelp,
 			"aicl thread talk.aicl hub.4"),
 		Flags:  logFlags(convFlag(), vocabFlag()),
@@ -125,7 +125,7 @@ func runThread(c *cli.Context) error {
 
 func selectCommand() *cli.Command {
 	return &cli.Command{
-		Name: "select", Usage: "print the messages that match", Category: categoryInspect, ArgsUsage: "[LOG]",
+		Name: "select", Usage: "print the messages that match", ArgsUsage: "[LOG]",
 		Description: describe("A message must match every flag that is given, and one of each flag's values.\n"+storedHelp,
 			"aicl select talk.aicl --act fail,no --from-agent db", "aicl select talk.aicl --format rows | jq -r .act"),
 		Flags: logFlags(

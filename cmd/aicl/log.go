@@ -18,7 +18,7 @@ import (
 
 func logCommand() *cli.Command {
 	return &cli.Command{
-		Name: "log", Usage: "list the stored conversations, print one, or delete one", Category: categoryRun, ArgsUsage: "[CONV]",
+		Name: "log", Usage: "list the stored conversations, print one, or delete one", ArgsUsage: "[CONV]",
 		Description: describe("A conversation is printed as canonical lines, which every other command reads.",
 			"aicl log --long", "aicl log demo | aicl check", "aicl log --relay http://127.0.0.1:8700 --follow demo", "aicl log --delete demo"),
 		Flags: busFlags(

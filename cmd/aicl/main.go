@@ -1,5 +1,5 @@
-// Command aicl reads, converts, checks and signs AICL transcripts, and runs
-// teams of agents that speak the language. "aicl help" lists its commands.
+// Command aicl holds agents to rules: it audits logs, guards MCP servers and runs teams, all in
+// the message language AICL. "aicl help" lists its commands.
 package main
 
 import (
@@ -83,19 +83,16 @@ func masked(err error) string {
 
 func newApp() *cli.App {
 	app := &cli.App{
-		Name:      "aicl",
-		HelpName:  "aicl",
-		Usage:     "read, check and run conversations in AICL, a message language for agents",
-		UsageText: "aicl COMMAND [flags] [FILE…]",
-		Description: "Files may be in any encoding; without one, or for -, standard input is read.\n" +
-			"The exit status is 0, 1 for bad input or a failed check, and 2 for a wrong call.\n" +
-			"A DURATION is seconds, or is written like 1m30s or PT1M30S.\n" +
-			"`aicl help COMMAND` shows a command's flags and an example.",
+		Name:                      "aicl",
+		HelpName:                  "aicl",
+		Usage:                     "hold agents to rules, and keep a log that shows why each thing was done",
+		UsageText:                 "aicl COMMAND [flags] [FILE…]",
 		Commands:                  commands(),
 		HideVersion:               true,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 	}
+	app.CustomAppHelpTemplate = helpText(app)
 	for _, command := range app.Commands {
 		command.HideHelpCommand = true // a file may be called "help"
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }

@@ -56,3 +56,13 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpListsEveryCommandOnce(t *testing.T) {
+	var out bytes.Buffer
+	run(t.Context(), []string{"help"}, nil, &out, &out)
+	for _, command := range commands() {
+		if n := strings.Count(out.String(), "\n   "+command.Name+" "); n != 1 {
+			t.Errorf("%s is listed %d times; give it a place in helpGroups", command.Name, n)
+		}
+	}
+}

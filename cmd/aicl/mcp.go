@@ -27,7 +27,7 @@ const mcpGrace = 10 * time.Second
 
 func mcpCommand() *cli.Command {
 	return &cli.Command{
-		Name: "mcp", Usage: "serve a conversation to an MCP client on standard input and output", Category: categoryModels, ArgsUsage: " ",
+		Name: "mcp", Usage: "serve a conversation to an MCP client on standard input and output", ArgsUsage: " ",
 		Description: describe("The client's model becomes an agent, with the tools aicl_rulebook, aicl_capabilities, aicl_send, aicl_transcript\n"+
 			"and aicl_check. With --team the conversation is in memory, and ends with the client; a relay keeps it.",
 			"aicl mcp --team examples/team/team.aicl --out out", "aicl mcp --relay http://127.0.0.1:8700 --name claude --conv review"),

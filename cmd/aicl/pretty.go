@@ -14,7 +14,7 @@ import (
 
 func prettyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "pretty", Usage: "lay files out for people, keeping comments and spelling", Category: categoryConvert, ArgsUsage: "[FILE…]",
+		Name: "pretty", Usage: "lay files out for people, keeping comments and spelling", ArgsUsage: "[FILE…]",
 		Description: describe("Only white space changes, so hashes and signatures hold. The output is UTF-8 with LF line ends.",
 			"aicl pretty -w talk.aicl", "aicl pretty --check *.aicl"),
 		Flags: inputFlags(

@@ -22,7 +22,7 @@ func busCommands() []*cli.Command { return []*cli.Command{relayCommand(), sendCo
 
 func relayCommand() *cli.Command {
 	return &cli.Command{
-		Name: "relay", Usage: "serve conversations over HTTP, checking every message", Category: categoryRun,
+		Name: "relay", Usage: "serve conversations over HTTP, checking every message",
 		Description: describe("It prints its address once it is ready, and runs until Ctrl-C. Beyond loopback it needs a token.",
 			"aicl relay --known temp,rain", "aicl relay --team examples/team/team.aicl", "aicl relay --host 0.0.0.0 --token-file token --nats nats://n1,nats://n2"),
 		Flags: storeFlags(

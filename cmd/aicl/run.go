@@ -28,7 +28,7 @@ const redrawEvery = 100 * time.Millisecond
 
 func runCommand() *cli.Command {
 	return &cli.Command{
-		Name: "run", Usage: "take a goal, or requests, through a team", ArgsUsage: "TEAM", Category: categoryRun,
+		Name: "run", Usage: "send requests, or a goal, through a team that is held to its rules", ArgsUsage: "TEAM",
 		Description: describe("With --goal it prints the conversation, shows progress on standard error, and exits 0 if the goal is done.\n"+
 			"With --send it says what becomes of each request, and exits 0 if all are done, answered or refused.\n"+
 			"The same call on the same --conv resumes after a crash. Ctrl-C retracts what is open and stops its programs.",

@@ -24,7 +24,7 @@ import (
 
 func sendCommand() *cli.Command {
 	return &cli.Command{
-		Name: "send", Usage: "add messages to a conversation, and wait for their answers", Category: categoryRun, ArgsUsage: "CONV [MESSAGE | FILE]…",
+		Name: "send", Usage: "add messages to a conversation, and wait for their answers", ArgsUsage: "CONV [MESSAGE | FILE]…",
 		Description: describe("A whole message is sent as it is, and sending it again is safe. A draft, which lacks part of its header,\n"+
 			"gets its id, route, reply and :at. Each is printed as it was stored. The first refusal stops the rest.",
 			`aicl send demo '(ask #ann.1 @ann>@bob (x:temp tokyo $t))'`, `aicl send demo --as bob '(tell {$t 18.5C})'`,

@@ -20,7 +20,7 @@ import (
 func signCommands() []*cli.Command {
 	return []*cli.Command{
 		{
-			Name: "keygen", Usage: "make a key pair for an agent", Category: categorySign, ArgsUsage: "NAME",
+			Name: "keygen", Usage: "make a key pair for an agent", ArgsUsage: "NAME",
 			Description: describe("Keep the private key secret, and give the keys-file entry to those who verify.", "aicl keygen ann -o ann.key"),
 			Flags: []cli.Flag{&cli.StringFlag{
 				Name: "output", Aliases: []string{"o"}, TakesFile: true,
@@ -29,7 +29,7 @@ func signCommands() []*cli.Command {
 			Action: runKeygen,
 		},
 		{
-			Name: "sign", Usage: "sign messages, and bind each acc to its proposal", Category: categorySign, ArgsUsage: "[FILE…]",
+			Name: "sign", Usage: "sign messages, and bind each acc to its proposal", ArgsUsage: "[FILE…]",
 			Description: describe("It prints canonical text. A signature that a message had is replaced.", "aicl sign talk.aicl --key ann.key --agent ann -o signed.aicl"),
 			Flags: inputFlags(
 				keyFlag(),

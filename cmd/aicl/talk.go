@@ -28,7 +28,7 @@ func talkCommand() *cli.Command {
 	const sides = "Once for both sides, or twice for one each:"
 	const budgets = "Budgets:"
 	return &cli.Command{
-		Name: "talk", Usage: "let two models negotiate, each with its own brief", Category: categoryModels, ArgsUsage: "BRIEF BRIEF",
+		Name: "talk", Usage: "let two models negotiate, each with its own brief", ArgsUsage: "BRIEF BRIEF",
 		Description: describe("A brief is a text file that only its side sees, and the first side opens. Each message is validated and then printed.\n"+
 			"Token usage goes to standard error. The status is 1 if a budget runs out or a model fails.\n"+apiKeysHelp,
 			"aicl talk examples/talk/buyer.txt examples/talk/seller.txt --known sale --model openai:qwen3 --url http://127.0.0.1:8080/v1",

@@ -15,7 +15,7 @@ import (
 func teachCommands() []*cli.Command {
 	return []*cli.Command{
 		{
-			Name: "prompt", Usage: "print a system prompt that teaches a model the language", Category: categoryModels, ArgsUsage: " ",
+			Name: "prompt", Usage: "print a system prompt that teaches a model the language", ArgsUsage: " ",
 			Description: describe("It teaches readable messages unless a flag says otherwise. Without a codebook or vocabulary it has at most 700 cl100k_base tokens.",
 				"aicl prompt --drafts --codebook aicl.sched.1"),
 			Flags: []cli.Flag{
@@ -26,14 +26,14 @@ func teachCommands() []*cli.Command {
 			Action: runPrompt,
 		},
 		{
-			Name: "rulebook", Usage: "write the language's rules as an Agent Skill", Category: categoryModels, ArgsUsage: "DIR",
+			Name: "rulebook", Usage: "write the language's rules as an Agent Skill", ArgsUsage: "DIR",
 			Description: describe("It writes SKILL.md and references/findings.md into DIR, whose name is the skill's.\nAn earlier rulebook there is replaced; any other file is left alone.",
 				"aicl rulebook skills/aicl"),
 			Flags:  []cli.Flag{vocabFlag()},
 			Action: runRulebook,
 		},
 		{
-			Name: "grammar", Usage: "print the grammar of drafts for constrained decoding", Category: categoryModels, ArgsUsage: " ",
+			Name: "grammar", Usage: "print the grammar of drafts for constrained decoding", ArgsUsage: " ",
 			Description: describe("llama.cpp and vLLM take GBNF; OpenAI and Python's lark take Lark.", "aicl grammar --format gbnf -o drafts.gbnf"),
 			Flags:       []cli.Flag{&cli.StringFlag{Name: "format", Value: "gbnf", Usage: "print `FORMAT`: gbnf or lark"}, outputFlag()},
 			Action:      runGrammar,

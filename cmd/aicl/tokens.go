@@ -23,14 +23,14 @@ func tokenCommands() []*cli.Command {
 	}
 	return []*cli.Command{
 		{
-			Name: "stats", Usage: "count messages, and characters, bytes and tokens in each encoding", Category: categoryCodebooks, ArgsUsage: "[FILE…]",
+			Name: "stats", Usage: "count messages, and characters, bytes and tokens in each encoding", ArgsUsage: "[FILE…]",
 			Description: describe("It also gives the nl ratio, the share of free text in the bodies, and the messages by act and by sender.\nWhere messages state the :usage of models, it sums that by agent and by conversation. Several files are added up.",
 				"aicl stats talk.aicl", "aicl stats talk.aicl --codebook aicl.deploy.1 --format json"),
 			Flags:  inputFlags(append(flags(), &cli.BoolFlag{Name: "results", Usage: "also count what dones hold, as minified JSON and as a model is shown it"})...),
 			Action: runStats,
 		},
 		{
-			Name: "bench", Usage: "compare the tokens of dialogues in English and in AICL", Category: categoryCodebooks, ArgsUsage: "DIR",
+			Name: "bench", Usage: "compare the tokens of dialogues in English and in AICL", ArgsUsage: "DIR",
 			Description: describe("DIR has a folder for each case, with the English in nl.txt and the same dialogue in aicl.aicl.",
 				"aicl bench examples/bench --codebook examples/codebooks/bench.json"),
 			Flags:  append([]cli.Flag{codebookFlag()}, flags()...),

@@ -15,7 +15,7 @@ import (
 
 func viewCommand() *cli.Command {
 	return &cli.Command{
-		Name: "view", Usage: "draw a sequence diagram, as a page or for Mermaid", Category: categoryInspect, ArgsUsage: "[LOG]",
+		Name: "view", Usage: "draw a sequence diagram, as a page or for Mermaid", ArgsUsage: "[LOG]",
 		Description: describe("The page is one file that works offline. A relay serves it live at /c/CONV/view.\n"+storedHelp,
 			"aicl view talk.aicl -o talk.html", "aicl view talk.aicl --format mermaid"),
 		Flags: logFlags(

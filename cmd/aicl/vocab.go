@@ -14,7 +14,7 @@ import (
 
 func vocabCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "vocab", Usage: "check vocabularies, and print their digest, words and rules", Category: categoryInspect, ArgsUsage: "FILE…",
+		Name: "vocab", Usage: "check a vocabulary and list its words and rules, or make one from tools", ArgsUsage: "FILE…",
 		Description: describe("The files load as one, and all their faults are reported. These are built in: "+strings.Join(vocab.Standard(), ", ")+".",
 			"aicl vocab shop.aicl rules.aicl", "aicl vocab sched", "aicl vocab --from-tools tools.json --namespace shop",
 			"aicl vocab --namespace time --from-server -- mcp-server-time", "aicl vocab shop.aicl --format json-schema"),

@@ -16,7 +16,7 @@ import (
 
 func wordsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "words", Usage: "list the words that agents serve, with their types", ArgsUsage: "[TEAM]", Category: categoryRun,
+		Name: "words", Usage: "list the words that agents serve, with their types", ArgsUsage: "[TEAM]",
 		Description: describe("With a team file it lists the team's, and starts its MCP servers to ask for their tools.\n"+
 			"Without one it lists those that running agents have announced in the store.",
 			"aicl words examples/refunds/team.aicl", "aicl words --relay http://127.0.0.1:8700", "aicl words team.aicl --format aicl > all.aicl"),
