@@ -28,7 +28,7 @@ var (
 
 // eachPage runs test on the text of each Markdown file.
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md", "examples/*/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md", "examples/*/*.md", "clients/*/*.md"} {
 		names, _ := fs.Glob(os.DirFS(root), pattern)
 		for _, name := range names {
 			t.Run(name, func(t *testing.T) { test(t, filepath.Join(root, name), readText(t, filepath.Join(root, name))) })
@@ -46,7 +46,10 @@ func readText(t *testing.T, path string) string {
 }
 
 func TestDocsExamples(t *testing.T) {
-	eachPage(t, func(t *testing.T, _, text string) {
+	eachPage(t, func(t *testing.T, path, text string) {
+		if path == filepath.Join(root, tutorialPage) {
+			return // TestTutorial runs it, with the files that it has the reader write
+		}
 		t.Parallel()
 		dir := t.TempDir()
 		if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(root, "examples"))); err != nil {
@@ -59,26 +62,45 @@ func TestDocsExamples(t *testing.T) {
 					t.Errorf("%s%v", code, err)
 				}
 			case "console":
-				for _, call := range strings.Split("\n"+code, "\n$ ")[1:] {
-					parts := shellCall.FindStringSubmatch(strings.TrimRight(call, "\n") + "\n")
-					requireOutput(t, dir, parts[1], parts[2])
-				}
+				runSession(t, dir, code)
 			}
 		}
 	})
 }
 
-// requireOutput runs a shell line. In want, an ellipsis stands for any text, and alone on a line for any lines.
-func requireOutput(t *testing.T, dir, line, want string) {
+// A shownCall is a shell line of a page, with the output that the page shows.
+// In that, an ellipsis stands for any text, and alone on a line for any lines.
+type shownCall struct{ line, output string }
+
+// shownCalls splits a console block.
+func shownCalls(block string) (calls []shownCall) {
+	for _, call := range strings.Split("\n"+block, "\n$ ")[1:] {
+		parts := shellCall.FindStringSubmatch(strings.TrimRight(call, "\n") + "\n")
+		calls = append(calls, shownCall{parts[1], parts[2]})
+	}
+	return calls
+}
+
+func runSession(t *testing.T, dir, block string) {
+	for _, call := range shownCalls(block) {
+		got, _ := call.command(t, dir).CombinedOutput() // the docs show failures too
+		call.require(t, string(got))
+	}
+}
+
+func (c shownCall) command(t *testing.T, dir string) *exec.Cmd {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("there is no sh")
 	}
-	command := exec.CommandContext(t.Context(), "sh", "-c", line)
+	command := exec.CommandContext(t.Context(), "sh", "-c", c.line)
 	command.Dir, command.Env = dir, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
-	got, _ := command.CombinedOutput() // the docs show failures too
-	pattern := strings.NewReplacer("\n…\n", `\n(?:.*\n)*`, "…", ".*").Replace("\n" + regexp.QuoteMeta(want))
-	if !regexp.MustCompile(`\A` + pattern + `\n*\z`).MatchString("\n" + string(got)) {
-		t.Errorf("$ %s\nprints:\n%s\nand the page shows:\n%s", line, got, want)
+	return command
+}
+
+func (c shownCall) require(t *testing.T, got string) {
+	pattern := strings.NewReplacer("\n…\n", `\n(?:.*\n)*`, "…", ".*").Replace("\n" + regexp.QuoteMeta(c.output))
+	if !regexp.MustCompile(`\A` + pattern + `\n*\z`).MatchString("\n" + got) {
+		t.Errorf("$ %s\nprints:\n%s\nand the page shows:\n%s", c.line, got, c.output)
 	}
 }
 
