@@ -32,11 +32,11 @@ api:
 	go run ./internal/tools/api >api/packages.txt
 	go test ./cmd/aicl -run TestCommandsAreRecorded -record
 
-# The tables of docs/performance.md.
+# The tables on reading and checking in docs/figures.md.
 bench:
 	go run ./internal/tools/bench
 
-# The tables of docs/store.md and docs/inspecting.md.
+# The tables of docs/figures.md from the store on.
 bench-runtime:
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./coop/... ./internal/view ./cmd/aicl
 
@@ -54,6 +54,6 @@ fuzz:
 dist:
 	go run ./internal/tools/dist $(VERSION) $(TARGETS)
 
-# Both evaluations on a small local model; see docs/eval.md.
+# Both evaluations on a small local model; see docs/models.md.
 eval-local:
 	scripts/eval-local.sh

@@ -1,4 +1,4 @@
-// Package grammar_test holds the grammars to the rules of docs/grammar.md, on which the reader relies.
+// Package grammar_test holds the grammars to the rules of docs/architecture.md, on which the reader relies.
 package grammar_test
 
 import (

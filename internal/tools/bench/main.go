@@ -1,4 +1,4 @@
-// Command bench measures the targets of docs/performance.md side by side, in
+// Command bench measures the figures of docs/figures.md side by side, in
 // one run and on one core. Run it from the module's root, as "make bench" does.
 // Its arguments choose among the parts: memory, startup, speed, scaling and meaning.
 package main
