@@ -50,6 +50,8 @@ func TestFolderReconnects(t *testing.T) {
 	id, err := s.Conn().GetClientID()
 	check(t, err)
 	check(t, s.Conn().Opts.InProcessServer.(interface{ DisconnectClientByID(uint64) error }).DisconnectClientByID(id))
+	_, err = s.List(t.Context()) // a write that loses its answer would be a conflict with itself
+	check(t, err)
 	add(t, s, "c", "two")
 	wantLog(t, s, "c", "one", "two")
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -70,6 +69,9 @@ func (s *Store) getRecord(ctx context.Context, request getRequest) (bus.Record, 
 
 // Last implements [bus.Store].
 func (s *Store) Last(ctx context.Context, conv bus.Conv) (bus.Mark, error) {
+	if mark, ok := s.written.recallMark(conv); ok && !s.shared && ctx.Err() == nil && s.link.failed() == nil && s.conn.IsConnected() {
+		return mark, nil
+	}
 	last, err := s.lastRecord(ctx, logSubject(conv))
 	return last.Mark, err
 }
@@ -84,7 +86,7 @@ func (s *Store) lastRecord(ctx context.Context, subject string) (bus.Record, err
 
 // Append implements [bus.Store].
 func (s *Store) Append(ctx context.Context, conv bus.Conv, last bus.Mark, data []byte) (bus.Mark, error) {
-	seq, err := s.write(ctx, last, last.N+1, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{}, Data: data})
+	seq, err := s.write(ctx, conv, last, last.N+1, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{}, Data: data})
 	if err != nil {
 		return bus.Mark{}, err
 	}
@@ -113,7 +115,7 @@ func (s *Store) Delete(ctx context.Context, conv bus.Conv, last bus.Mark) error 
 }
 
 func (s *Store) markDeleted(ctx context.Context, conv bus.Conv, last bus.Mark) (uint64, error) {
-	return s.write(ctx, last, 0, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}})
+	return s.write(ctx, conv, last, 0, &nats.Msg{Subject: logSubject(conv), Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}})
 }
 
 // deleteWhenFull makes room for the marker by dropping the records first. If
@@ -138,13 +140,14 @@ func (s *Store) deleteWhenFull(ctx context.Context, conv bus.Conv, last bus.Mark
 
 // write stores m at position n if last is still the latest on its subject. That
 // condition also makes it safe to repeat.
-func (s *Store) write(ctx context.Context, last bus.Mark, n int, m *nats.Msg) (uint64, error) {
+func (s *Store) write(ctx context.Context, conv bus.Conv, last bus.Mark, n int, m *nats.Msg) (uint64, error) {
 	m.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(last.Seq, 10))
 	m.Header.Set(epochHeader, strconv.FormatUint(last.Epoch, 10))
 	m.Header.Set(positionHeader, strconv.Itoa(n))
+	turn := s.written.begin()
 	seq, err := s.publish(ctx, m)
 	s.ledger.acknowledge(seq)
-	s.written.note(seq)
+	s.written.note(turn, conv, bus.Mark{Seq: seq, Epoch: last.Epoch, N: n})
 	s.announce(m.Subject) // even after an error it may be stored
 	if isConflict(err) {
 		return 0, bus.ErrConflict
@@ -178,6 +181,13 @@ func (s *Store) Read(ctx context.Context, conv bus.Conv, after int, last bus.Mar
 		if err != nil {
 			yield(bus.Record{}, err)
 			return
+		}
+		for record := range s.readFiles(ctx, conv, next, first, last) {
+			if !yield(record, nil) {
+				s.readTo.Store(&cursor{subject, record.Mark})
+				return
+			}
+			first, next = record.Seq+1, next+1
 		}
 		for record, err := range s.records(ctx, subject, first, last.Seq) {
 			if err != nil {
@@ -222,7 +232,10 @@ func (s *Store) seek(ctx context.Context, subject string, n int, last bus.Mark) 
 	low, lowN := last.Epoch+1, 1 // the first record from low on has position lowN
 	high := last.Seq - min(last.Seq, uint64(last.N-n))
 	slack := int(max(1, min(seekSlack, batchBytes/(1+s.recordBytes.Load()))))
-	for n-lowN > slack && low+uint64(slack) < high {
+	if at := s.readTo.Load(); at != nil && at.subject == subject && at.Epoch == last.Epoch && at.N <= n {
+		low, lowN = at.Seq, at.N
+	}
+	for n-lowN > slack && low+uint64(n-lowN+slack) < high {
 		middle := low + (high-low)/2
 		found, err := s.getRecord(ctx, getRequest{Seq: middle, NextFor: subject})
 		switch {
@@ -236,7 +249,13 @@ func (s *Store) seek(ctx context.Context, subject string, n int, last bus.Mark) 
 			low, lowN = found.Seq, found.N
 		}
 	}
-	return low, nil
+	return low + uint64(n-lowN), nil
+}
+
+// A cursor is where a long read was left, as one page by page goes on from there.
+type cursor struct {
+	subject string
+	bus.Mark
 }
 
 // Changes implements [bus.Store].
@@ -271,26 +290,6 @@ func (s *Store) Wait(ctx context.Context, conv bus.Conv, last bus.Mark) (now bus
 		return now.Seq > last.Seq, err
 	})
 	return now, err
-}
-
-// A writeMemory spares a folder's one writer from asking what it wrote itself.
-type writeMemory struct {
-	mu     sync.Mutex
-	head   uint64
-	unsure bool // the latest write failed, and may be stored all the same
-}
-
-// note takes the seq of a write, which is 0 if it failed.
-func (w *writeMemory) note(seq uint64) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.head, w.unsure = max(w.head, seq), seq == 0
-}
-
-func (w *writeMemory) recall() (head uint64, sure bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.head, w.head > 0 && !w.unsure
 }
 
 // Head implements [bus.Store].

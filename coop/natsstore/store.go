@@ -58,6 +58,7 @@ type Store struct {
 
 	ledger      *ledger // of a folder
 	written     writeMemory
+	readTo      atomic.Pointer[cursor]
 	recordBytes atomic.Int64 // the size of recent records
 
 	closeOnce sync.Once
