@@ -141,6 +141,15 @@ func (l *Log) Try(m *ast.Message) *Trial {
 	return &Trial{Findings: r.findings, review: r, after: l.Len()}
 }
 
+// Vet returns what [Log.Try] would find in m if the log had neither a vocabulary
+// nor keys, and the position of the message that m's id names so far, or 0.
+func (l *Log) Vet(m *ast.Message) (findings diag.List, namesake int) {
+	defer func(v *vocab.Vocabulary) { l.vocabulary = v }(l.vocabulary)
+	l.vocabulary = nil
+	r := l.review(m, nil)
+	return r.findings, int(r.namesake)
+}
+
 // Commit records the message that t tried, which must not have been changed,
 // and returns its findings. They differ from t's only if the log grew in
 // between. The signature is not verified again.

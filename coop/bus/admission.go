@@ -74,18 +74,35 @@ func (s *convState) judge(c candidate) (Receipt, *validate.Trial, error) {
 		return Receipt{N: n, Warnings: slices.Clone(s.warnings[n])}, nil, nil
 	}
 	trial := s.log.Try(c.message)
+	if refusal := (gate{s.opts, s.log, s.try}).check(c.message, trial.Findings); refusal != nil {
+		return Receipt{}, nil, refusal
+	}
+	return Receipt{N: s.last.N + 1, Warnings: trial.Findings}, trial, nil
+}
+
+func (s *convState) try(m *ast.Message) diag.List { return s.log.Try(m).Findings }
+
+// A gate decides whether a message may come next in a log.
+type gate struct {
+	opts Options
+	log  *validate.Log
+	try  func(*ast.Message) diag.List
+}
+
+// check returns the [*Refusal] of m, in which try has made these findings, or nil.
+func (g gate) check(m *ast.Message, findings diag.List) error {
 	var reasons diag.List
-	for _, finding := range trial.Findings {
+	for _, finding := range findings {
 		if refuses(finding) {
 			finding.Level = diag.Error
 			reasons = append(reasons, finding)
 		}
 	}
-	reasons = slices.Concat(reasons, s.checkRetract(c.message), s.checkSkew(c.message), s.checkUndated(c.message))
+	reasons = slices.Concat(reasons, g.checkRetract(m), g.checkSkew(m), g.checkUndated(m))
 	if len(reasons) > 0 {
-		return Receipt{}, nil, &Refusal{Findings: reasons}
+		return &Refusal{Findings: reasons}
 	}
-	return Receipt{N: s.last.N + 1, Warnings: trial.Findings}, trial, nil
+	return nil
 }
 
 // refuses holds for errors, and for the warnings of a closer that lost a race.
@@ -98,11 +115,11 @@ func refuses(finding diag.Diagnostic) bool {
 	}
 }
 
-func (s *convState) checkRetract(m *ast.Message) diag.List {
+func (g gate) checkRetract(m *ast.Message) diag.List {
 	if m.Act != ast.Retract {
 		return nil
 	}
-	if target, ok := s.log.Resolve(m, m.ReplyTo); !ok || target.Act != ast.Do || !target.Closed {
+	if target, ok := g.log.Resolve(m, m.ReplyTo); !ok || target.Act != ast.Do || !target.Closed {
 		return nil
 	}
 	return diag.List{{
@@ -112,31 +129,31 @@ func (s *convState) checkRetract(m *ast.Message) diag.List {
 	}}
 }
 
-func (s *convState) checkSkew(m *ast.Message) diag.List {
+func (g gate) checkSkew(m *ast.Message) diag.List {
 	at, ok := m.SentAt()
-	if !ok || s.opts.Skew <= 0 {
+	if !ok || g.opts.Skew <= 0 {
 		return nil
 	}
-	now := s.opts.Now()
-	if now.Sub(at).Abs() <= s.opts.Skew {
+	now := g.opts.Now()
+	if now.Sub(at).Abs() <= g.opts.Skew {
 		return nil
 	}
 	return diag.List{{
 		Level: diag.Error, Code: CodeAtSkew, ID: m.ID,
 		Text: fmt.Sprintf(":at %s is more than %g seconds off; the time is %s",
-			ast.Time(at), s.opts.Skew.Seconds(), ast.Time(now.UTC().Truncate(time.Second))),
+			ast.Time(at), g.opts.Skew.Seconds(), ast.Time(now.UTC().Truncate(time.Second))),
 		Help: "take :at from a clock, or leave it out",
 	}}
 }
 
 // checkUndated judges an answer without :at as if it had the clock's, or
 // leaving that out would beat any deadline.
-func (s *convState) checkUndated(m *ast.Message) diag.List {
-	if _, dated := m.SentAt(); dated || s.opts.Skew <= 0 || (m.Act != ast.Done && m.Act != ast.Acc) {
+func (g gate) checkUndated(m *ast.Message) diag.List {
+	if _, dated := m.SentAt(); dated || g.opts.Skew <= 0 || (m.Act != ast.Done && m.Act != ast.Acc) {
 		return nil
 	}
 	var reasons diag.List
-	for _, finding := range s.log.Try(m.With(ast.KeyAt, ast.Time(s.opts.Now().UTC().Truncate(time.Millisecond)))).Findings {
+	for _, finding := range g.try(m.With(ast.KeyAt, ast.Time(g.opts.Now().UTC().Truncate(time.Millisecond)))) {
 		if finding.Code == validate.LateDone || finding.Code == validate.PropExpired {
 			finding.Level = diag.Error
 			reasons = append(reasons, finding)

@@ -69,16 +69,16 @@ type streak struct {
 }
 
 // giveWay waits a moment for another bus to write, if one has asked to.
-func (b *localBus) giveWay(ctx context.Context, slot *convSlot) {
+func (b *localBus) giveWay(ctx context.Context, conv Conv, last Mark, run *streak) {
 	leases, ok := b.store.(HoldReporter)
-	if !ok || slot.streak.wins < winsBetweenLooks || time.Since(slot.streak.since) < timeBetweenLooks {
+	if !ok || run.wins < winsBetweenLooks || time.Since(run.since) < timeBetweenLooks {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestYield)
 	defer cancel()
 	// A fault of the store shows in the write that follows.
-	if asked, _ := leases.Held(ctx, turnLease(slot.conv)); asked {
-		_, _ = b.store.Wait(ctx, slot.conv, slot.state.last)
+	if asked, _ := leases.Held(ctx, turnLease(conv)); asked {
+		_, _ = b.store.Wait(ctx, conv, last)
 	}
-	slot.streak = streak{since: time.Now()}
+	*run = streak{since: time.Now()}
 }

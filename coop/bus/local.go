@@ -91,7 +91,7 @@ func (b *localBus) send(ctx context.Context, conv Conv, m *ast.Message, seen *Co
 	if slot.state == nil {
 		slot.state = newConvState(b.opts)
 	}
-	b.giveWay(ctx, slot)
+	b.giveWay(ctx, conv, slot.state.last, &slot.streak)
 	race := contention{store: b.store, conv: conv}
 	defer race.end()
 	for current := false; ; {

@@ -40,6 +40,10 @@ type Client struct {
 	// FreshFor is that log's [validate.Options.FreshFor].
 	FreshFor time.Duration
 
+	// LendsLog has a [bus.Borrower] admit messages by each view's own log. That
+	// halves the cost of a long conversation that the process has one view of.
+	LendsLog bool
+
 	// Patience is how long a failing bus is tried again. A message whose
 	// receipt was lost is then repeated, and stored once. If 0, the first error is returned.
 	Patience time.Duration
@@ -55,11 +59,15 @@ func (c Client) Open(conv bus.Conv, observe func(bus.Entry)) *Conversation {
 	if c.Now == nil {
 		c.Now = time.Now
 	}
-	return &Conversation{
+	view := &Conversation{
 		client: c, name: conv, observe: observe, forged: map[int]bool{},
 		log:   validate.New(validate.Options{Known: c.Known, Vocabulary: c.Vocabulary, FreshFor: c.FreshFor}),
 		retry: retry.Policy{Patience: c.Patience, Now: c.Now, Logger: cmp.Or(c.Logger, slog.New(slog.DiscardHandler))},
 	}
+	if borrower, ok := c.Bus.(bus.Borrower); ok && c.LendsLog {
+		view.lent = borrower.Borrow(view)
+	}
+	return view
 }
 
 // An Answer is what a request brought.

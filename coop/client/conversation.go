@@ -25,6 +25,7 @@ type Conversation struct {
 	log     *validate.Log
 	observe func(bus.Entry)
 	forged  map[int]bool
+	lent    bus.Sender // admits by log; nil if the bus does by its own
 }
 
 // Forged reports whether the message at position n lacks the signature of a sender that the client's Keys list.

@@ -41,11 +41,12 @@ func (c *Conversation) Send(ctx context.Context, m *ast.Message) (Sent, error) {
 		if err != nil {
 			return Sent{}, err
 		}
+		known := c.log.Len()
 		sent, err := c.send(ctx, sealed, nil)
 		if refusal, ok := errors.AsType[*bus.Refusal](err); !ok || m.ID != "" || !refusal.Findings.Has(validate.DupID) {
 			return sent, err
 		}
-		if err := c.readAfterRefusal(ctx, err); err != nil {
+		if err := c.readAfterRefusal(ctx, known, err); err != nil {
 			return Sent{}, err
 		}
 		again := *m // what the draft answers must not change with its id
@@ -56,9 +57,8 @@ func (c *Conversation) Send(ctx context.Context, m *ast.Message) (Sent, error) {
 
 func isDraft(m *ast.Message) bool { return m.ID == "" || m.From == "" }
 
-// readAfterRefusal returns the refusal unless other messages have come, which may have caused it.
-func (c *Conversation) readAfterRefusal(ctx context.Context, refusal error) error {
-	known := c.log.Len()
+// readAfterRefusal returns the refusal unless more than known messages have come, which may have caused it.
+func (c *Conversation) readAfterRefusal(ctx context.Context, known int, refusal error) error {
 	if err := c.Read(ctx); err != nil || c.log.Len() > known {
 		return err
 	}
@@ -106,7 +106,7 @@ func (c *Conversation) SendFunc(ctx context.Context, compose func() *ast.Message
 			break
 		}
 		var sent Sent
-		own := *m
+		own, known := *m, c.log.Len()
 		own.From = cmp.Or(m.From, c.client.Name)
 		if sent.Sealed, err = Seal(c.log, &own, c.client.Now(), c.client.Key); err == nil {
 			sent, err = c.Store(ctx, sent.Sealed)
@@ -114,7 +114,7 @@ func (c *Conversation) SendFunc(ctx context.Context, compose func() *ast.Message
 		if _, refused := errors.AsType[*bus.Refusal](err); !refused {
 			return sent, err
 		}
-		err = c.readAfterRefusal(ctx, err)
+		err = c.readAfterRefusal(ctx, known, err)
 	}
 	return Sent{}, err
 }
@@ -162,10 +162,15 @@ func (c *Conversation) store(ctx context.Context, m Sealed, after *bus.ConvInfo)
 
 func (c *Conversation) send(ctx context.Context, m Sealed, after *bus.ConvInfo) (Sent, error) {
 	sent := Sent{Sealed: m}
+	send := c.client.Bus.Send
+	sender, conditional := c.client.Bus.(bus.ConditionalSender)
+	if c.lent != nil {
+		send, sender, conditional = c.lent.Send, c.lent, true
+	}
 	err := c.retry.Do(ctx, func(func()) (err error) {
 		if after == nil {
-			sent.Receipt, err = c.client.Bus.Send(ctx, c.name, m.Message)
-		} else if sender, ok := c.client.Bus.(bus.ConditionalSender); ok {
+			sent.Receipt, err = send(ctx, c.name, m.Message)
+		} else if conditional {
 			sent.Receipt, err = sender.SendAfter(ctx, *after, m.Message)
 		} else {
 			err = fmt.Errorf("this bus cannot send on a condition: %w", errors.ErrUnsupported)

@@ -29,7 +29,7 @@ type record struct {
 
 func (s *session) openRecord(v *vocab.Vocabulary) *record {
 	r := &record{proposed: map[ast.ID]bool{}, performer: take.Performer{
-		Client:    client.Client{Bus: s.Bus, Name: s.Rules.name, Vocabulary: v, FreshFor: s.Fresh, Patience: busPatience},
+		Client:    client.Client{Bus: s.Bus, Name: s.Rules.name, Vocabulary: v, FreshFor: s.Fresh, Patience: busPatience, LendsLog: true},
 		Directory: s.Directory,
 	}}
 	r.Taker = take.Open(r.performer, s.Conv, func(e bus.Entry) {
