@@ -2,11 +2,9 @@ package relay
 
 import (
 	"cmp"
-	"container/list"
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,14 +18,6 @@ import (
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
-)
-
-// Estimates of what parties keep in memory, in bytes. Those used longest ago give way, and are read again when they are wanted.
-const (
-	partyBudget   = 128 << 20
-	partyWeight   = 32 << 10
-	messageWeight = 256
-	mostKeptBytes = 4 << 10 // of a request's text
 )
 
 // A party is one agent's view of one conversation, which the relay keeps for
@@ -58,87 +48,10 @@ type party struct {
 // severalRequests marks an id that requests under different :conv keys share.
 const severalRequests = -1
 
-type partyKey struct {
-	conv     bus.Conv
-	epoch    uint64
-	agent    ast.Name // empty for a mere reader
-	onlyIn   bus.Conv
-	operator bool
-}
-
-type parties struct {
-	mu     sync.Mutex
-	places map[partyKey]*list.Element
-	order  list.List // of *party, the one used last first
-	weight int64     // the sum of the parties' weights when each was last used
-	noted  map[*party]int64
-}
-
-// partyOf returns the party of r's speaker in conv.
-func (s *server) partyOf(r *http.Request, conv bus.Conv) (*party, error) {
-	agent, err := s.speaker(r)
-	if err != nil {
-		return nil, err
-	}
-	info, err := s.bus.Stat(r.Context(), conv)
-	if err != nil {
-		return nil, err
-	}
-	query := r.URL.Query()
-	if text := query.Get("epoch"); text != "" && text != strconv.FormatUint(info.Epoch, 10) {
-		return nil, fmt.Errorf("the epoch is %d, not %.40q: %w", info.Epoch, text, bus.ErrDeleted)
-	}
-	key := partyKey{conv, info.Epoch, agent, bus.Conv(query.Get("only_in")), agentOf(r) == ""}
-	p := s.party(key, s.busOf(r))
-	if read := p.length.Load(); read > int64(info.Len) { // it has just grown, or the store was replaced
-		if info, err = s.bus.Stat(r.Context(), conv); err != nil {
-			return nil, err
-		} else if read > int64(info.Len) {
-			s.parties.drop(p)
-			return nil, bus.ErrDeleted
-		}
-	}
-	return p, nil
-}
-
-func (s *server) party(key partyKey, b bus.Bus) *party {
-	c := &s.parties
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.places == nil {
-		c.places, c.noted = map[partyKey]*list.Element{}, map[*party]int64{}
-	}
-	if c.places[key] == nil {
-		c.places[key] = c.order.PushFront(s.newParty(key, b))
-	}
-	// What the one before has read since it was handed out counts now.
-	for _, place := range []*list.Element{c.order.Front(), c.order.Front().Next(), c.places[key]} {
-		if place != nil {
-			p := place.Value.(*party)
-			weight := p.weight.Load()
-			c.weight, c.noted[p] = c.weight+weight-c.noted[p], weight
-		}
-	}
-	c.order.MoveToFront(c.places[key])
-	for c.weight > partyBudget && c.order.Len() > 1 {
-		c.remove(c.order.Back().Value.(*party))
-	}
-	return c.order.Front().Value.(*party)
-}
-
-func (c *parties) drop(p *party) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if _, kept := c.noted[p]; kept {
-		c.remove(p)
-	}
-}
-
-func (c *parties) remove(p *party) {
-	c.order.Remove(c.places[p.partyKey])
-	c.weight -= c.noted[p]
-	delete(c.places, p.partyKey)
-	delete(c.noted, p)
+// client returns the one with which the relay reads and speaks for name on b. It holds no key.
+func (s *server) client(b bus.Bus, name ast.Name) client.Client {
+	check := s.opts.Check
+	return client.Client{Bus: b, Name: name, Keys: check.Keys, Known: check.Known, Vocabulary: check.Vocabulary, FreshFor: check.FreshFor, Now: s.opts.Now}
 }
 
 func (s *server) newParty(key partyKey, b bus.Bus) *party {
@@ -148,9 +61,8 @@ func (s *server) newParty(key partyKey, b bus.Bus) *party {
 		events: map[int]vocab.Key{}, cancelled: map[int]bool{}, reported: map[int]bool{}, ends: map[int]validate.Result{},
 	}
 	p.weight.Store(partyWeight)
-	check := s.opts.Check
 	p.Taker = take.Open(take.Performer{
-		Client: client.Client{Bus: b, Name: key.agent, Keys: check.Keys, Known: check.Known, Vocabulary: check.Vocabulary, FreshFor: check.FreshFor, Now: s.opts.Now},
+		Client: s.client(b, key.agent),
 		OnlyIn: key.onlyIn, Directory: s.directory,
 	}, key.conv, p.note)
 	_ = p.Use(context.Background(), func(view *client.Conversation) error { // nobody else has it yet

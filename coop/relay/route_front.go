@@ -9,8 +9,6 @@ import (
 	"strconv"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/coop/bus"
-	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/internal/inspect/overview"
 	"github.com/aicl-go/aicl/internal/inspect/people"
@@ -19,12 +17,6 @@ import (
 
 // mostSearchBytes bounds the words that each conversation is searched for.
 const mostSearchBytes = 1000
-
-// pageClient returns the client with which the page reads and answers on b. It holds no key.
-func (s *server) pageClient(b bus.Bus, name ast.Name) client.Client {
-	check := s.opts.Check
-	return client.Client{Bus: b, Name: name, Known: check.Known, Vocabulary: check.Vocabulary, Keys: check.Keys, Now: s.opts.Now}
-}
 
 func (s *server) getFront(w http.ResponseWriter, _ *http.Request) error {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -83,7 +75,7 @@ func (s *server) postPersonsAnswer(w http.ResponseWriter, r *http.Request) error
 	if _, signs := s.opts.Check.Keys[name]; signs {
 		return statusErrorf(http.StatusForbidden, "@%s must sign, and the page holds no key; use `aicl answer --key FILE`", name)
 	}
-	person := take.Performer{Client: s.pageClient(s.busOf(r), name), Directory: s.directory}
+	person := take.Performer{Client: s.client(s.busOf(r), name), Directory: s.directory}
 	stored, err := people.Open(person, convOf(r)).Answer(r.Context(), ast.ID(body.ID), people.Answer{Text: body.Text, Why: body.Why, Digest: body.Digest})
 	switch {
 	case errors.Is(err, people.ErrUnfit):

@@ -175,7 +175,7 @@ func Serve(ctx context.Context, listener net.Listener, b bus.Bus, opts Options) 
 	defer s.leases.holding.Wait()
 	defer stop()
 	s.views = view.NewLive(s.bus, opts.Check, opts.Now)
-	s.front = view.NewFront(s.index, s.pageClient(b, ""))
+	s.front = view.NewFront(s.index, s.client(b, ""))
 	s.metrics = newMetrics(&s.conns, s.index)
 	web := &http.Server{
 		Handler:           s.handler(),
