@@ -147,7 +147,7 @@ func (b agentBus) List(ctx context.Context) (infos []bus.ConvInfo, err error) {
 func (b agentBus) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[bus.Event, error] {
 	return seq.From(func(emit func(bus.Event) error) error {
 		if name != b.agent {
-			return forbiddenf("this token reads only its own inbox: add ?for=%s", b.agent)
+			return forbiddenf("this token reads only its own inbox, with ?for=%s; to read everybody's takes the operator's token", b.agent)
 		}
 		index := b.server.index
 		for event, err := range b.Bus.Inbox(ctx, name, after) {

@@ -133,6 +133,7 @@ func TestEveryRouteKeepsAgentsApart(t *testing.T) {
 	operator.want("GET /c/hush/transcript", "", 200, "!@eve")
 	as("orders").want("PUT /words", `{"serves":["shop:paid"]}`, 200)
 	as("bob").want("GET /conversations", "", 200, `"hush"`)
+	as("bob").want("GET /inbox", "", 403, "operator")
 	as("bob").want("GET /inbox?for=bob", "", 200, "x:hush")
 	operator.want("DELETE /conversations/hush", "", 204)
 	as("bob").want("GET /inbox?for=bob", "", 200, `"deleted":true`)
