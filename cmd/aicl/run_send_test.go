@@ -173,12 +173,11 @@ func TestTheRefundsExample(t *testing.T) {
 	shown += readUntil(stdout, "\x00")
 	f.check(cmd.Wait())
 	receipts := regexp.MustCompile(`R-\w{6}`)
-	readme := receipts.ReplaceAllString(readText(t, root+"/README.md"), "R")
-	for line := range strings.Lines(receipts.ReplaceAllString(shown, "R")) {
-		var found bool
-		if _, readme, found = strings.Cut(readme, line); !found {
-			t.Fatalf("the README lacks %q of:\n%s", line, shown)
-		}
+	if page := readText(t, root+"/docs/teams.md"); !strings.Contains(receipts.ReplaceAllString(page, "R"), receipts.ReplaceAllString(shown, "R")) {
+		t.Errorf("docs/teams.md does not show:\n%s", shown)
+	}
+	if excerpt := fence.FindStringSubmatch(readText(t, root+"/README.md"))[2]; !strings.Contains(shown, excerpt) {
+		t.Errorf("the README's first block is no part of:\n%s", shown)
 	}
 
 	for _, c := range []struct{ why, conv, send, want string }{
