@@ -99,9 +99,13 @@ func withoutLogins(list string) string {
 }
 
 // askPeople puts what waits in conv for the hub's people, and for the requester
-// who signs with key, to the terminal. Without one it says how to answer.
-func askPeople(c *cli.Context, hub *coop.Hub, bus coop.Bus, conv coop.Conv, key sign.PrivateKey, tasks *tasklist.List) (stop func()) {
+// who signs with key, to the terminal. Without one it says how to answer. A request
+// comes after the lines that lead to it, if the run keeps count of those in printed.
+func askPeople(c *cli.Context, hub *coop.Hub, bus coop.Bus, conv coop.Conv, key sign.PrivateKey, tasks *tasklist.List, printed *printMark) (stop func()) {
 	console := &people.Console{Conv: conv, Out: tasks.Output(), Hold: tasks.Hold}
+	if printed != nil {
+		console.Before = printed.await
+	}
 	console.Command = func(r people.Request) string {
 		var flags []string
 		if _, signs := hub.Options.Keys[r.To]; signs {

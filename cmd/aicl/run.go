@@ -126,12 +126,13 @@ func runTeam(c *cli.Context) error {
 	if goal.In, err = storeInputs(ctx, bus, inputs); err != nil {
 		return err
 	}
-	stopAsking := askPeople(c, t.Hub, bus, conv, opts.Key, tasks)
 	if c.IsSet("send") {
+		printed := &printMark{moved: make(chan struct{}, 1)}
 		defer reportUsage(c, meter)
-		defer stopAsking()
-		return sendRequests(ctx, c, t, bus, conv, requests, opts.Key)
+		defer askPeople(c, t.Hub, bus, conv, opts.Key, tasks, printed)()
+		return sendRequests(ctx, c, t, bus, conv, requests, opts.Key, printed)
 	}
+	stopAsking := askPeople(c, t.Hub, bus, conv, opts.Key, tasks, nil)
 	status, err := t.Run(ctx, bus, conv, goal, team.RunOptions{
 		Key: opts.Key, Retry: c.Bool("retry"), Shared: c.IsSet("nats") || c.IsSet("relay"),
 		OnOpen: func(resumed bool) {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -34,8 +36,36 @@ func requestsOption(c *cli.Context) (requests []*ast.Message, _ error) {
 	return requests, nil
 }
 
+// printPatience bounds a person's wait for the lines before their request, since nobody may be reading those.
+const printPatience = 5 * time.Second
+
+// A printMark is the position up to which a run has printed its conversation. One goroutine may await it.
+type printMark struct {
+	n     atomic.Int64
+	moved chan struct{} // has room for one
+}
+
+func (m *printMark) set(n int) {
+	m.n.Store(int64(n))
+	select {
+	case m.moved <- struct{}{}:
+	default:
+	}
+}
+
+func (m *printMark) await(ctx context.Context, n int) {
+	ctx, cancel := context.WithTimeout(ctx, printPatience)
+	defer cancel()
+	for m.n.Load() < int64(n) && ctx.Err() == nil {
+		select {
+		case <-m.moved:
+		case <-ctx.Done():
+		}
+	}
+}
+
 // sendRequests is aicl run with --send.
-func sendRequests(ctx context.Context, c *cli.Context, t *team.Team, bus coop.Bus, conv coop.Conv, requests []*ast.Message, key sign.PrivateKey) error {
+func sendRequests(ctx context.Context, c *cli.Context, t *team.Team, bus coop.Bus, conv coop.Conv, requests []*ast.Message, key sign.PrivateKey, printed *printMark) error {
 	var story account.Account
 	var printing error
 	repeated := false
@@ -55,6 +85,7 @@ func sendRequests(ctx context.Context, c *cli.Context, t *team.Team, bus coop.Bu
 			if printing == nil && text != "" {
 				_, printing = io.WriteString(c.App.Writer, text)
 			}
+			printed.set(entry.N)
 		},
 	})
 	if refusal, ok := errors.AsType[*coop.Refusal](err); ok {

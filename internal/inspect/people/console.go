@@ -32,6 +32,8 @@ type Console struct {
 	Out io.Writer
 	// Hold keeps other output off the terminal until its result is called.
 	Hold func() (release func())
+	// Before, unless it is nil, returns when the request at position n may be shown.
+	Before func(ctx context.Context, n int)
 	// Command returns the command line that answers a request from elsewhere.
 	Command func(Request) string
 
@@ -64,7 +66,11 @@ func (c *Console) Run(ctx context.Context) {
 // offer puts the request at position n to its person, if it still waits.
 func (c *Console) offer(ctx context.Context, conv *Conversation, n int) error {
 	requests, _, err := conv.Waiting(ctx)
-	if i := slices.IndexFunc(requests, func(r Request) bool { return r.N == n }); i >= 0 && ctx.Err() == nil {
+	i := slices.IndexFunc(requests, func(r Request) bool { return r.N == n })
+	if i >= 0 && c.Before != nil {
+		c.Before(ctx, n)
+	}
+	if i >= 0 && ctx.Err() == nil {
 		c.put(ctx, conv, requests[i])
 	}
 	return err
