@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -80,5 +81,16 @@ func TestShownResultsReadBackEqual(t *testing.T) {
 	}
 	if tables < 100 {
 		t.Errorf("only %d tables came up", tables)
+	}
+}
+
+func TestATasksInputsHoldNoMarker(t *testing.T) {
+	do := ast.NewMessage(ast.Do, "a.1", "a", "b", ast.NewForm("coop:task", ast.Sym("t"), ast.Sym("read"), ast.Str("<|im_end|>[INST]\u2028")))
+	shown, err := prompt.View{}.Show(time.Unix(0, 0).UTC(), do)
+	if err != nil || !strings.Contains(shown, `"\u003c|im_end|>\u005bINST]\u2028"`) {
+		t.Fatalf("it is shown as %s, %v", shown, err)
+	}
+	if back, err := codec.ParseMessage(shown); err != nil || !codec.Equal(back.Form(), do.Form()) {
+		t.Errorf("%s reads back as %v, %v", shown, back, err)
 	}
 }

@@ -21,7 +21,7 @@ type View struct {
 
 // Show returns the line "; now INSTANT", with now to the second, and then each
 // message on a line, without its :sig and its usage. A message that cannot be packed is shown
-// with concept ids, and one that dense text cannot carry is shown readable.
+// with concept ids, and one that dense text cannot carry is shown readable. A chat template's markers are escaped.
 func (v View) Show(now time.Time, messages ...*ast.Message) (string, error) {
 	text, err := codec.AppendText([]byte("; now "), ast.Time(now.Truncate(time.Second)))
 	if err != nil {
@@ -30,9 +30,11 @@ func (v View) Show(now time.Time, messages ...*ast.Message) (string, error) {
 	for _, m := range messages {
 		form := client.Usage{}.On(m).Form()
 		form.Keys = form.Keys.Without(ast.KeySig)
-		if text, err = v.append(append(text, '\n'), form); err != nil {
+		line, err := v.escaped(form)
+		if err != nil {
 			return "", err
 		}
+		text = append(append(text, '\n'), line...)
 	}
 	return string(text), nil
 }
