@@ -69,6 +69,9 @@ func TestDataFlowsThroughAPlan(t *testing.T) {
 		"inputs":                 {plan: "(coop:task t echo :if (= $mode fast) :each $names :in {x [$goal $item]})", in: `{mode "fast" names [a b]}`, gives: `t=[["go" a] ["go" b]]`},
 		"a missing input":        {plan: "(coop:task t echo :in {x $gaol})", fails: "the plan takes $gaol, which the goal does not give (did you mean $goal?)"},
 		"a mistyped input":       {plan: "(coop:task t echo :in {x $folder})", in: "{fodler 1}", fails: "the goal gives fodler, which the plan does not take (did you mean folder?)"},
+		"an input names a task":  {plan: "(coop:task a echo) (coop:task t echo :in {x $y})", in: "{y [(coop:from a)]}", fails: "y holds (coop:from a), which would be read as a part of the plan"},
+		"an input is a variable": {plan: "(coop:task t echo :each [1] :in {x $y})", in: "{y $item}", fails: "y holds $item, which would be read as a part of the plan"},
+		"an input computes":      {plan: "(coop:task t echo :if (= $y 3))", in: "{y (calc:add 1 2)}", fails: "y holds (calc:add 1 2), which would be read as a part of the plan"},
 		"an input is no list":    {plan: "(coop:task a echo) (coop:task t echo :each $names)", in: `{names "a b"}`, fails: `the plan cannot run: the :each of task t is no list`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // A Recipe is a plan for the goals that hold one of some words.
@@ -83,6 +84,9 @@ func (r Recipe) planFor(goal Goal) (Plan, error) {
 		if given[name] == nil {
 			help := cmp.Or(diag.DidYouMean(name, []string{variableGoal, variableItem}, "$"), "give it as an input")
 			faults = append(faults, fmt.Sprintf("the plan takes $%s, which the goal does not give (%s)", diag.Shorten(name), help))
+		} else if part := r.followedIn(name, given[name]); part != nil {
+			faults = append(faults, fmt.Sprintf("the input %s holds %s, which would be read as a part of the plan (give a value, or quote it)",
+				diag.Shorten(name), diag.Shorten(part.String())))
 		}
 	}
 	for _, name := range unused {
@@ -95,6 +99,23 @@ func (r Recipe) planFor(goal Goal) (Plan, error) {
 	}
 	given[variableGoal] = ast.Str(goal.Text)
 	return r.with(given), nil
+}
+
+// followedIn returns a part of an input that a hub would follow once it stood in the plan, or nil.
+func (r Recipe) followedIn(name string, input ast.Term) (part ast.Term) {
+	if free := freeVariables(input); len(free) > 0 {
+		return free[0]
+	}
+	isEvaluated := slices.ContainsFunc(r.Plan.Tasks, func(t Task) bool {
+		return slices.ContainsFunc(append(freeVariables(t.Each), freeVariables(t.If)...), func(v *ast.Var) bool { return v.Name == name })
+	})
+	ast.Walk(input, func(t ast.Term) bool {
+		if f, ok := t.(*ast.Form); ok && (f.Head == headFrom || isEvaluated && vocab.IsOperator(f.Head)) {
+			part = f
+		}
+		return part == nil
+	})
+	return part
 }
 
 func (r Recipe) matches(goal string) bool {
