@@ -12,7 +12,7 @@ import (
 // An attempt is a goal's progress as the log shows it. The hub decides by it,
 // and the requester reports it.
 type attempt struct {
-	c       *Conversation
+	c       *goalLog
 	goal    *goalState
 	ok      *message // nil until the hub takes the goal on
 	steps   []*step  // in the plan's order; nil until that is told
@@ -52,7 +52,7 @@ type step struct {
 
 func (l *goalLog) readAttempt(goal *goalState) *attempt {
 	a := &attempt{
-		c: l.Conversation, goal: goal, ok: l.okOf(goal.message, goal.To),
+		c: l, goal: goal, ok: l.okOf(goal.message, goal.To),
 		byID: map[TaskID]*step{}, orders: map[TaskID][]*message{}, earlier: map[TaskID][]*message{}, troubled: map[*step]bool{},
 	}
 	for _, do := range goal.tasks {
@@ -222,7 +222,7 @@ func (a *attempt) mayReuse(s *step) bool {
 // reuse gives s the artifact of an earlier request that asked for exactly the same.
 func (a *attempt) reuse(s *step) {
 	for _, do := range a.earlier[s.ID] {
-		artifact := a.c.artifactOf(do)
+		artifact := cmp.Or(a.c.artifactOf(do), a.c.lateArtifactOf(do))
 		if artifact == nil {
 			continue
 		}

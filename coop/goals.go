@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 // The keys by which a do names another.
@@ -33,6 +34,7 @@ type goalLog struct {
 	servedBy map[*message]*goalState // by the do of one of its tasks
 	owners   map[*message]*goalState // by any message that counts towards its budget
 	attempts map[*goalState]*attempt // of those that were asked for
+	asides   map[*message][]*message // by a task's request, what its agent has sent with that under :for
 }
 
 // A goalState is a do with its links to others.
@@ -49,7 +51,7 @@ type goalState struct {
 
 // foldGoals keeps a goalLog of c, which must be empty yet.
 func foldGoals(c *Conversation) *goalLog {
-	l := &goalLog{c, map[*message]*goalState{}, map[*message]*goalState{}, map[*message]*goalState{}, map[*goalState]*attempt{}}
+	l := &goalLog{c, map[*message]*goalState{}, map[*message]*goalState{}, map[*message]*goalState{}, map[*goalState]*attempt{}, map[*message][]*message{}}
 	c.folds = append(c.folds, l.note)
 	return l
 }
@@ -69,6 +71,9 @@ func (l *goalLog) note(m *message) {
 			g := l.goal(goal)
 			l.servedBy[m], g.tasks = g, append(g.tasks, m)
 		}
+	}
+	if do := l.citedUnder(m, take.KeyFor); l.servedBy[do] != nil && m.From == do.To && !m.forged {
+		l.asides[do] = append(l.asides[do], m)
 	}
 	owner := cmp.Or(l.servedBy[m], l.owners[m.parent])
 	if isGoal(m) {

@@ -176,7 +176,8 @@ func (h hubState) messagesLeft(a *attempt) int {
 // abandon retracts the running tasks and then closes the goal, so that a closed
 // goal leaves nothing open. Each retract carries the failure, for a hub that
 // takes over half-way. The earliest deadline goes first: if that task turns out
-// to be done after all, nothing has been given up.
+// to be done after all, nothing has been given up. An action that is under way
+// has until its deadline to finish, or a retry could not know whether to repeat it.
 func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
 	running := slices.Clone(a.running)
 	slices.SortStableFunc(running, func(x, y *message) int {
@@ -184,10 +185,18 @@ func (h hubState) abandon(d *decision, a *attempt, f *Failure) {
 		byY, _ := y.Deadline()
 		return byX.Compare(byY)
 	})
+	waits := false
 	for _, do := range running {
-		d.say(a.goal.message, withdrawal(do, f))
+		if by, _ := do.Deadline(); h.c.isUnderWay(do) && !h.c.now.After(by) {
+			h.c.wakeAfter(by)
+			waits = true
+		} else {
+			*d = append(*d, move{draft: withdrawal(do, f), serves: a.goal.message, next: h.conditional && isAction(do)})
+		}
 	}
-	d.refuse(h.c.Conversation, a.goal.message, f)
+	if !waits {
+		d.refuse(h.c.Conversation, a.goal.message, f)
+	}
 }
 
 // plan has the goal planned before it is taken on, so that it can still be refused.

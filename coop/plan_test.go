@@ -269,6 +269,55 @@ func TestAServedWordIsASkill(t *testing.T) {
 	}
 }
 
+func TestARetryRepeatsNoActionThatWasUnderWay(t *testing.T) {
+	words := must(vocab.Parse(`(action shop:pay :args [(seconds integer)] :ret text)`))
+	for name, c := range map[string]struct {
+		plan, fails, gives string
+		withdrawn          bool
+	}{
+		"a sibling fails":       {plan: "(coop:task t shop:pay :in {seconds 3}) (coop:task u flaky) (coop:task v slow)", fails: "not yet", gives: `t="paid" u v`},
+		"the goal is withdrawn": {plan: "(coop:task t shop:pay :in {seconds 3})", withdrawn: true, fails: "gave it up", gives: `t="paid"`},
+		"it never ends":         {plan: "(coop:task t shop:pay :in {seconds 9999}) (coop:task u flaky)", fails: "not yet"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inRig(t, func(r *rig) {
+				var payments, calls atomic.Int32
+				options := coop.AgentOptions{Vocabulary: words}
+				till := &coop.Specialist{Name: "till", Options: options, Serves: []coop.Service{
+					coop.Serve("shop:pay", func(ctx context.Context, in struct{ Seconds int }) (string, error) {
+						if payments.Add(1); c.withdrawn {
+							ctx = context.WithoutCancel(ctx)
+						}
+						_, err := takes(time.Duration(in.Seconds)*time.Second)(ctx, &coop.Job{})
+						return "paid", err
+					}),
+				}}
+				flaky := r.worker("flaky", func(context.Context, *coop.Job) (coop.Artifact, error) {
+					if time.Sleep(time.Second); calls.Add(1) == 1 {
+						return coop.Artifact{}, coop.Failf(ast.FailConflict, "not yet")
+					}
+					return coop.Artifact{Content: "now"}, nil
+				})
+				hub := r.hub(c.plan, till, flaky)
+				r.words, hub.Options = words, options
+				r.start(hub)
+				p := r.ask()
+				if time.Sleep(2 * time.Second); c.withdrawn {
+					if err := p.Retract(r.Context()); err != nil {
+						t.Fatal(err)
+					}
+				}
+				if r.ends(p, c.fails); c.gives != "" {
+					r.gave(r.ends(must(coop.Requester{}.Retry(r.Context(), r.bus, rigConv, coop.Goal{})), ""), c.gives)
+				}
+				if payments.Load() != 1 {
+					t.Errorf("%d payments:\n%s", payments.Load(), r.transcript())
+				}
+			})
+		})
+	}
+}
+
 func TestACrashInAFanOutRepeatsNoFinishedTask(t *testing.T) {
 	const plan = "(coop:task list echo :in {x [1 2 3 4 5 6]}) (coop:task t echo :each (coop:from list) :in {x $item wait $item}) (coop:task all echo :in {x (coop:from t)})"
 	for seed := range uint64(60) {

@@ -33,6 +33,26 @@ func taskIDOf(do *message) TaskID {
 // isForWord reports whether a task's request is one for a served word.
 func isForWord(request *message) bool { return request.Keys.Get(keyInputs) != nil }
 
+func isAction(request *message) bool { return request.Act == ast.Do && isForWord(request) }
+
+// isUnderWay reports whether an open request is an action that was taken on, and that waits for no person.
+func (l *goalLog) isUnderWay(do *message) bool {
+	asksBack := func(m *message) bool { return soleForm(m.Message, headQuestion) != nil && l.isOpen(m) }
+	return isAction(do) && do.Keys.Get(keyHuman) == nil && l.okOf(do, do.To) != nil && l.setbackOf(do) == nil && !slices.ContainsFunc(l.asides[do], asksBack)
+}
+
+// lateArtifactOf returns the artifact of an action that was done only after its request had closed, or nil.
+func (l *goalLog) lateArtifactOf(do *message) *ast.Form {
+	for _, m := range l.asides[do] {
+		if told := soleForm(m.Message, headOutcome); isAction(do) && m.Act == ast.Tell && told != nil && len(told.Args) == 2 {
+			if done := formWith(told.Args[1], ast.Done.String()); done != nil {
+				return resultArtifact(taskIDOf(do), resultIn(done.Args))
+			}
+		}
+	}
+	return nil
+}
+
 // artifactsOf returns the well-formed artifacts in the done that closed request, or in its slices.
 // Unless replace is nil, the bodies are rewritten with it first.
 func (c *Conversation) artifactsOf(request *message, replace func(ast.Term) ast.Term) []*ast.Form {
@@ -107,13 +127,18 @@ func (c *Conversation) wordArtifact(request *message) *ast.Form {
 			value = nil
 		}
 	}
+	return resultArtifact(taskIDOf(request), value)
+}
+
+// resultArtifact returns the artifact for what a word gave, which may be nil.
+func resultArtifact(task TaskID, value ast.Term) *ast.Form {
 	if blob := formWith(value, "blob"); blob != nil {
-		file := Artifact{ID: string(taskIDOf(request)) + "-out", Type: "file", Task: taskIDOf(request), Data: &BlobInfo{}}.Form().With("data", blob)
+		file := Artifact{ID: string(task) + "-out", Type: "file", Task: task, Data: &BlobInfo{}}.Form().With("data", blob)
 		if _, err := ParseArtifact(file); err == nil {
 			return file
 		}
 	}
-	return valueArtifact(taskIDOf(request), cmp.Or[ast.Term](value, &ast.Null{}))
+	return valueArtifact(task, cmp.Or[ast.Term](value, &ast.Null{}))
 }
 
 // valueArtifact returns the artifact of a task that has only a value. Its bytes are that as JSON.
