@@ -283,7 +283,7 @@ func (a *attempt) valueOf(id TaskID) ast.Term { return a.byID[id].value() }
 func (a *attempt) order(s *step) Task {
 	task := Task{ID: s.ID, Skill: s.Skill, In: s.In, Needs: s.Needs}
 	return task.replacing(func(t ast.Term) ast.Term {
-		if v, ok := t.(*ast.Var); ok && v.Name == variableItem {
+		if isItem(t) {
 			return s.item
 		}
 		return a.inputFor(t)

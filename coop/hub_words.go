@@ -3,6 +3,7 @@ package coop
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
@@ -56,21 +57,46 @@ func (h hubState) servedWords() (served []Capability, words map[Skill]*vocab.Wor
 
 // checkWords holds the tasks whose skills are words against their declarations, as far as their inputs are known.
 func (p Plan) checkWords(words map[Skill]*vocab.Word) (findings diag.List) {
+	gives := map[TaskID]*vocab.Word{}
 	for _, task := range p.Tasks {
-		if words[task.Skill] == nil {
-			continue
+		if task.Each == nil {
+			gives[task.ID] = words[task.Skill]
 		}
-		open := task.replacing(func(t ast.Term) ast.Term {
-			if _, ok := sourceTask(t); ok {
-				return ast.Variable("value") // which fits any type
-			}
-			return nil
-		})
-		_, err := wordForm(open, words[task.Skill])
-		faults, _ := errors.AsType[diag.List](err)
-		findings = append(findings, faults...)
+	}
+	for _, task := range p.Tasks {
+		if id, ok := sourceTask(task.Each); ok && gives[id] != nil && !mayBeList(gives[id].Ret) {
+			text := fmt.Sprintf("the :each of task %s is no list: %s gives %s", task.ID, gives[id].Name, gives[id].Ret)
+			findings = append(findings, shapeFault(task.Each, text, "name a task whose value is a list")...)
+		}
+		if word := words[task.Skill]; word != nil {
+			findings = append(findings, task.checkWord(word)...)
+		}
 	}
 	return findings
+}
+
+func mayBeList(t *vocab.Type) bool { return t == nil || t.Admits(ast.NewList()) }
+
+// checkWord returns the faults of t's inputs or, if its items are written out, those of the first item that has any.
+func (t Task) checkWord(word *vocab.Word) diag.List {
+	open := t.replacing(func(part ast.Term) ast.Term {
+		if _, ok := sourceTask(part); ok {
+			return ast.Variable("value") // which fits any type
+		}
+		return nil
+	})
+	_, err := wordForm(open, word)
+	items, _ := open.Each.(*ast.List)
+	for i := 0; err == nil && items != nil && i < len(items.Items); i++ {
+		_, err = wordForm(Task{ID: itemID(t.ID, i+1), In: open.In}.replacing(func(part ast.Term) ast.Term {
+			if isItem(part) {
+				return items.Items[i]
+			}
+			return nil
+		}), word)
+	}
+	faults, _ := errors.AsType[diag.List](err)
+	return faults
 }
 
 // wordForm returns the use of word that a task stands for. An artifact of inline text is that text.

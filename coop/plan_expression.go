@@ -78,6 +78,11 @@ func (t Task) items(values func(TaskID) ast.Term) ([]ast.Term, *Failure) {
 	return list.Items, nil
 }
 
+func isItem(t ast.Term) bool {
+	v, ok := t.(*ast.Var)
+	return ok && v.Name == variableItem
+}
+
 // itemID returns the id under which a task runs for its nth item, from 1.
 func itemID(task TaskID, n int) TaskID { return task + "." + TaskID(strconv.Itoa(n)) }
 
