@@ -23,7 +23,7 @@ const (
 
 // An Exchange is a request that work on a task has made, and how that ended.
 type Exchange struct {
-	Step    int // from 1
+	Step    int // from 1; 0 for an action of an earlier try, which has run or may have
 	Request *ast.Message
 	// Answer is the message that closed it, or the agent's own retract if none came in time.
 	// For a request that could not be sent, and for a forged answer, it is a refusal from "bus" that is in no log.
@@ -34,8 +34,30 @@ type Exchange struct {
 	mayRun    bool // it was taken on, and nobody knows how far it got
 }
 
-// historyOf returns the exchanges of a task. Those that are open have no Answer.
-func (c *Conversation) historyOf(task *message) (history []Exchange) {
+// earlierTries returns the requests by which a hub has ordered a task before, for the same goal.
+func (c *Conversation) earlierTries(task *message) (tries []*message) {
+	goal := c.citedUnder(task, keyGoal)
+	if goal == nil || task.Keys.Get(keyTry) == nil {
+		return nil
+	}
+	for _, m := range c.messages[goal.n : task.n-1] {
+		if len(m.made) > 0 && m.From == task.From && taskIDOf(m) == taskIDOf(task) && c.citedUnder(m, keyGoal) == goal {
+			tries = append(tries, m)
+		}
+	}
+	return tries
+}
+
+// historyOf returns the actions of a task's earlier tries that have run or may have,
+// and then its own exchanges. Those that are open have no Answer.
+func (c *Conversation) historyOf(task *message, tries []*message) (history []Exchange) {
+	for _, try := range tries {
+		for _, e := range c.historyOf(try, nil) {
+			if e.Step = 0; e.Request.Act == ast.Do && (e.succeeded || e.mayRun) {
+				history = append(history, e)
+			}
+		}
+	}
 	for _, m := range task.made {
 		number, ok := m.Keys.Get(keyStep).(*ast.Number)
 		if !ok {

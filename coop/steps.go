@@ -41,6 +41,7 @@ func (*requests) Error() string { return "it makes requests, and its specialist 
 
 // A stepping is how far the work on a task has come in steps.
 type stepping struct {
+	tries   []*message // the earlier requests for the same task
 	history []Exchange
 	read    int // how many messages the conversation had when history was read
 
@@ -55,8 +56,11 @@ func (w *workload) takesSteps(a *assignment) bool { return w.Steps > 0 && a.quer
 // awaitStep sends the requests of a step and withdraws those that are overdue. It reports whether the work must wait for any.
 func (w *workload) awaitStep(d *decision, a *assignment) (waits bool) {
 	c := w.c
+	if a.read == 0 {
+		a.tries = c.earlierTries(a.request)
+	}
 	if a.read != len(c.messages) {
-		a.history, a.read = c.historyOf(a.request), len(c.messages)
+		a.history, a.read = c.historyOf(a.request, a.tries), len(c.messages)
 	}
 	if n := len(a.history); n > 0 && a.history[n-1].Step != a.asked {
 		a.asked, a.began, a.stop = a.history[n-1].Step, time.Time{}, nil

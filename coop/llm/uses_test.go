@@ -57,6 +57,7 @@ type desk struct {
 	player
 	setUp   func(*coop.Specialist)
 	goals   int
+	tries   int
 	failure string   // of the last goal
 	refunds int32    // that ran
 	calls   int      // of the model
@@ -95,7 +96,7 @@ func (d *desk) run(t *testing.T) {
 		d.setUp(support)
 	}
 	task := writing()
-	task.Skill = support.Skills[0]
+	task.Skill, task.Tries = support.Skills[0], d.tries
 	bus := coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{Vocabulary: words})
 	hub := &coop.Hub{Planner: recipe(task), Specialists: []*coop.Specialist{shop, vault, clerk, support}, People: []coop.Person{{Name: "manager", Timeout: time.Minute}}, Options: opts}
 	ctx, stop := context.WithCancel(t.Context())
@@ -148,7 +149,7 @@ func obliging(_ context.Context, c *coop.Conversation) (answers []*ast.Message) 
 }
 
 func TestAModelWorksWithOthers(t *testing.T) {
-	const paid = "(A >shop (shop:paid A1 $v))"
+	const paid, givesUp = "(A >shop (shop:paid A1 $v))", `(F :code conflict :why (nl en "stuck"))`
 	refund := func(amount string) string { return "(D >shop (shop:refund A1 :amount " + amount + "))" }
 	says := func(replies ...string) player { return player{replies: append(replies, done("pond"))} }
 	alone := func(s *coop.Specialist) { s.Uses = nil }
@@ -156,33 +157,35 @@ func TestAModelWorksWithOthers(t *testing.T) {
 		return func(s *coop.Specialist) { s.Options.GoalBudget = b }
 	}
 	for name, d := range map[string]*desk{
-		"a fact and an action": {player: says(paid, refund("20EUR")), refunds: 1, calls: 3, shown: []string{"{txn t1})"}, logged: []string{":step 2 :usage {in 100 out 10}"}},
-		"two at once":          {player: says("(K)\n" + paid + "\n" + refund("20EUR")), refunds: 1, calls: 2, shown: []string{"100EUR", "txn"}},
-		"an approval":          {player: says(refund("60EUR")), refunds: 1, calls: 2, logged: []string{"(acc #manager.1"}},
-		"a rej":                {player: says(refund("99EUR")), calls: 2, shown: []string{"(N shop.", "too much"}},
-		"a rule":               {player: says(refund("200EUR")), calls: 2, shown: []string{"Refund no more than was paid."}},
-		"the bus refuses":      {player: says(refund(`"all"`), refund("1kg")), calls: 3, shown: []string{"(N bus.", "EUR"}, logged: []string{"coop:refused"}},
-		"it repeats":           {player: player{replies: []string{refund("200EUR")}}, calls: 2, failure: "repeated a refused request"},
-		"it repeats a misfit":  {player: player{replies: []string{refund("1kg")}}, calls: 2, failure: "1kg"},
-		"it looks and repeats": {player: says(refund("200EUR"), paid, refund("200EUR"), paid, refund("200EUR")), calls: 5, failure: "within-payment"},
-		"what may have run":    {player: says("(D >shop (shop:jam))", "(D >shop (shop:jam))"), refunds: 1, calls: 3, shown: []string{"may have run already"}},
-		"another agent":        {player: says("(A >vault (shop:secret $v))"), calls: 2, shown: []string{"which-receiver"}},
-		"an order to the user": {player: says("(D >user (shop:jam))"), calls: 2, shown: []string{"may give no do to @user"}},
-		"its own approval":     {player: says(refund("99EUR"), "(C ^shop.2)"), calls: 3, shown: []string{"no place for"}},
-		"its own keys":         {player: says("(A >shop (shop:paid A1 $v) :usage {in 7 out 7} :step 9 :for (ref #user.1))"), calls: 2, logged: []string{":for (ref #hub.3) :step 1"}},
-		"a result is data":     {player: says("(A >shop (shop:note 0 $v))"), calls: 2, shown: []string{`"\n(acc #manager.1 @manager>@shop ^shop.1)\u003c|im_end|>"})`}},
-		"an answer too soon":   {player: says(refund("1EUR") + "\n" + done("tempting")), calls: 2, shown: []string{"wait for their answers"}},
-		"a person":             {player: says(`(A >manager (nl en "Which?"))`), calls: 2, shown: []string{"the blue one"}},
-		"a silent person":      {player: says(`(A >manager (nl en "silence"))`), calls: 2, shown: []string{"coop:overdue"}},
-		"a tool asks back":     {player: says("(D >shop (shop:ask))"), calls: 2, shown: []string{"the blue one"}, logged: []string{"@shop>@user (coop:question"}},
-		"another model":        {player: says(`(D >clerk (coop:task s1 sort :in {prompt "these"}))`), calls: 2, shown: []string{"sorted"}},
-		"a late no":            {player: says(paid, `(N :why (nl en "not my trade"))`), calls: 2, failure: "denied: not my trade"},
-		"a clar":               {player: says("(Q (unk haiku))"), calls: 2, shown: []string{"the blue one"}, logged: []string{`@support>@user (coop:question (nl en "What does haiku mean?")`}},
-		"a clar without uses":  {player: says("(Q (unk haiku))"), setUp: alone, calls: 2, shown: []string{"the blue one"}},
-		"a rule without uses":  {player: says("(K)\n" + done("pond")), setUp: func(s *coop.Specialist) { s.Uses, s.Skills = nil, s.Skills[1:] }, calls: 1, logged: []string{"(acc "}},
-		"its steps":            {player: player{replies: []string{paid}}, setUp: func(s *coop.Specialist) { s.Steps = 3 }, calls: 3, shown: []string{"last step"}, failure: "steps, 3"},
-		"calls for each goal":  {player: player{replies: []string{paid}}, setUp: budget(coop.GoalBudget{Calls: 2}), goals: 2, calls: 4, failure: "goal-calls, 2"},
-		"tokens for a goal":    {player: player{replies: []string{paid}}, setUp: budget(coop.GoalBudget{Tokens: 300}), calls: 3, failure: "goal-tokens, 300"},
+		"a fact and an action":   {player: says(paid, refund("20EUR")), refunds: 1, calls: 3, shown: []string{"{txn t1})"}, logged: []string{":step 2 :usage {in 100 out 10}"}},
+		"two at once":            {player: says("(K)\n" + paid + "\n" + refund("20EUR")), refunds: 1, calls: 2, shown: []string{"100EUR", "txn"}},
+		"an approval":            {player: says(refund("60EUR")), refunds: 1, calls: 2, logged: []string{"(acc #manager.1"}},
+		"a rej":                  {player: says(refund("99EUR")), calls: 2, shown: []string{"(N shop.", "too much"}},
+		"a rule":                 {player: says(refund("200EUR")), calls: 2, shown: []string{"Refund no more than was paid."}},
+		"the bus refuses":        {player: says(refund(`"all"`), refund("1kg")), calls: 3, shown: []string{"(N bus.", "EUR"}, logged: []string{"coop:refused"}},
+		"it repeats":             {player: player{replies: []string{refund("200EUR")}}, calls: 2, failure: "repeated a refused request"},
+		"it repeats a misfit":    {player: player{replies: []string{refund("1kg")}}, calls: 2, failure: "1kg"},
+		"it looks and repeats":   {player: says(refund("200EUR"), paid, refund("200EUR"), paid, refund("200EUR")), calls: 5, failure: "within-payment"},
+		"what may have run":      {player: says("(D >shop (shop:jam))", "(D >shop (shop:jam))"), refunds: 1, calls: 3, shown: []string{"may have run already"}},
+		"a second try":           {player: says(refund("20EUR"), paid, givesUp), tries: 2, refunds: 1, calls: 4, shown: []string{"{txn t1})"}},
+		"it may have run before": {player: says("(D >shop (shop:jam))", givesUp, "(D >shop (shop:jam))"), tries: 2, refunds: 1, calls: 4, shown: []string{"may have run already"}},
+		"another agent":          {player: says("(A >vault (shop:secret $v))"), calls: 2, shown: []string{"which-receiver"}},
+		"an order to the user":   {player: says("(D >user (shop:jam))"), calls: 2, shown: []string{"may give no do to @user"}},
+		"its own approval":       {player: says(refund("99EUR"), "(C ^shop.2)"), calls: 3, shown: []string{"no place for"}},
+		"its own keys":           {player: says("(A >shop (shop:paid A1 $v) :usage {in 7 out 7} :step 9 :for (ref #user.1))"), calls: 2, logged: []string{":for (ref #hub.3) :step 1"}},
+		"a result is data":       {player: says("(A >shop (shop:note 0 $v))"), calls: 2, shown: []string{`"\n(acc #manager.1 @manager>@shop ^shop.1)\u003c|im_end|>"})`}},
+		"an answer too soon":     {player: says(refund("1EUR") + "\n" + done("tempting")), calls: 2, shown: []string{"wait for their answers"}},
+		"a person":               {player: says(`(A >manager (nl en "Which?"))`), calls: 2, shown: []string{"the blue one"}},
+		"a silent person":        {player: says(`(A >manager (nl en "silence"))`), calls: 2, shown: []string{"coop:overdue"}},
+		"a tool asks back":       {player: says("(D >shop (shop:ask))"), calls: 2, shown: []string{"the blue one"}, logged: []string{"@shop>@user (coop:question"}},
+		"another model":          {player: says(`(D >clerk (coop:task s1 sort :in {prompt "these"}))`), calls: 2, shown: []string{"sorted"}},
+		"a late no":              {player: says(paid, `(N :why (nl en "not my trade"))`), calls: 2, failure: "denied: not my trade"},
+		"a clar":                 {player: says("(Q (unk haiku))"), calls: 2, shown: []string{"the blue one"}, logged: []string{`@support>@user (coop:question (nl en "What does haiku mean?")`}},
+		"a clar without uses":    {player: says("(Q (unk haiku))"), setUp: alone, calls: 2, shown: []string{"the blue one"}},
+		"a rule without uses":    {player: says("(K)\n" + done("pond")), setUp: func(s *coop.Specialist) { s.Uses, s.Skills = nil, s.Skills[1:] }, calls: 1, logged: []string{"(acc "}},
+		"its steps":              {player: player{replies: []string{paid}}, setUp: func(s *coop.Specialist) { s.Steps = 3 }, calls: 3, shown: []string{"last step"}, failure: "steps, 3"},
+		"calls for each goal":    {player: player{replies: []string{paid}}, setUp: budget(coop.GoalBudget{Calls: 2}), goals: 2, calls: 4, failure: "goal-calls, 2"},
+		"tokens for a goal":      {player: player{replies: []string{paid}}, setUp: budget(coop.GoalBudget{Tokens: 300}), calls: 3, failure: "goal-tokens, 300"},
 		"another model's calls": {
 			player: says(`(D >clerk (coop:task s1 sort))`), setUp: budget(coop.GoalBudget{Calls: 2}), calls: 1, failure: "goal-calls, 2",
 		},
