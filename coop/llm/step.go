@@ -64,6 +64,8 @@ func (s *step) drafted(text string, options ...codec.Option) ([]*ast.Message, er
 		switch {
 		case d.Act == ast.Ask && (isForRequester || d.To == "" && len(d.Body) == 1 && isRefOrText(d.Body[0])):
 			d.To, d.ReplyTo = s.listener, ""
+		case isRequest(d) && d.To == "" && d.ReplyTo == "" && len(d.Body) == 1:
+			d.To = soleServer(s.job.Colleagues, d.Body[0])
 		case d.Act == ast.No && s.job.Accepted:
 			d.Act, d.Keys = ast.Fail, d.Keys.With(ast.KeyCode, ast.Sym(string(ast.FailDenied)))
 		}

@@ -170,6 +170,7 @@ func TestAModelWorksWithOthers(t *testing.T) {
 		"a second try":           {player: says(refund("20EUR"), paid, givesUp), tries: 2, refunds: 1, calls: 4, shown: []string{"{txn t1})"}},
 		"it may have run before": {player: says("(D >shop (shop:jam))", givesUp, "(D >shop (shop:jam))"), tries: 2, refunds: 1, calls: 4, shown: []string{"may have run already"}},
 		"another agent":          {player: says("(A >vault (shop:secret $v))"), calls: 2, shown: []string{"which-receiver"}},
+		"no receiver":            {player: says("(A (shop:paid A1 $v))", "(D (shop:refund A1 :amount 5EUR))"), refunds: 1, calls: 3, shown: []string{"txn"}},
 		"an order to the user":   {player: says("(D >user (shop:jam))"), calls: 2, shown: []string{"may give no do to @user"}},
 		"its own approval":       {player: says(refund("99EUR"), "(C ^shop.2)"), calls: 3, shown: []string{"no place for"}},
 		"its own keys":           {player: says("(A >shop (shop:paid A1 $v) :usage {in 7 out 7} :step 9 :for (ref #user.1))"), calls: 2, logged: []string{":for (ref #hub.3) :step 1"}},
