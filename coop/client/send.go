@@ -168,11 +168,12 @@ func (c *Conversation) send(ctx context.Context, m Sealed, after *bus.ConvInfo) 
 		send, sender, conditional = c.lent.Send, c.lent, true
 	}
 	err := c.retry.Do(ctx, func(func()) (err error) {
-		if after == nil {
+		switch {
+		case after == nil:
 			sent.Receipt, err = send(ctx, c.name, m.Message)
-		} else if conditional {
+		case conditional:
 			sent.Receipt, err = sender.SendAfter(ctx, *after, m.Message)
-		} else {
+		default:
 			err = fmt.Errorf("this bus cannot send on a condition: %w", errors.ErrUnsupported)
 		}
 		return err
