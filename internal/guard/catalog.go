@@ -9,7 +9,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
+	"github.com/aicl-go/aicl/internal/wording/spelling"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aicl-go/aicl/diag"
-	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
+	"github.com/aicl-go/aicl/internal/wording/spelling"
 )
 
 // maxMessageBytes bounds one message, either way.

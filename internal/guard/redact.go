@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/internal/mcpserver/spelling"
+	"github.com/aicl-go/aicl/internal/wording/spelling"
 )
 
 const (

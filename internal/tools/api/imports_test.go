@@ -19,7 +19,7 @@ var helpers = map[string][]string{
 	"vocab":       {"vocab/internal/", "internal/wording"},
 	"coop/bus":    {"coop/internal/"},
 	"coop/client": {"coop/draft"},
-	"coop":        {"ast/match", "coop/take", "internal/mcpserver/spelling", "internal/media"},
+	"coop":        {"ast/match", "coop/take", "internal/wording/spelling", "internal/media"},
 }
 
 // heavy are parts of the paths of libraries that no layer may link.
