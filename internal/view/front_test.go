@@ -297,7 +297,9 @@ func BenchmarkFrontPage(b *testing.B) {
 			searches = append(searches, timed(fronts[1], "nowhere"))
 		}
 	}
-	median := func(times []time.Duration) float64 { return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() }
+	median := func(times []time.Duration) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
+	}
 	b.ReportMetric(median(updates[1])/median(updates[0]), "10000/100")
 	b.ReportMetric(median(updates[1])*1000, "ms/update")
 	b.ReportMetric(median(searches)*1000, "ms/search")

@@ -167,7 +167,9 @@ func (l *List) draw() {
 func (l *List) rows(most int) []string {
 	tasks, summary := l.tasks, ""
 	if len(tasks) > most {
-		quiet := func(t coop.TaskStatus) bool { return t.Stage == coop.StageWaiting || t.Stage == coop.StageSkipped || t.Artifact != nil }
+		quiet := func(t coop.TaskStatus) bool {
+			return t.Stage == coop.StageWaiting || t.Stage == coop.StageSkipped || t.Artifact != nil
+		}
 		done := len(slices.DeleteFunc(slices.Clone(tasks), func(t coop.TaskStatus) bool { return t.Artifact == nil }))
 		summary = fmt.Sprintf("%d of %d tasks done", done, len(tasks))
 		tasks = slices.DeleteFunc(slices.Clone(tasks), quiet)
