@@ -210,7 +210,7 @@ func TestARetryKeepsTheGoalItsInputsAndItsFinishedItems(t *testing.T) {
 		r.ends(r.askWith("{names [a b c]}"), "not yet")
 		r.ends(must(coop.Requester{}.Retry(r.Context(), r.bus, rigConv, coop.Goal{})), "not yet")
 		mended.Store(true)
-		artifacts := must(must(coop.Requester{}.Retry(r.Context(), r.bus, rigConv, coop.Goal{})).Wait(r.Context()))
+		artifacts := r.ends(must(coop.Requester{}.Retry(r.Context(), r.bus, rigConv, coop.Goal{})), "")
 		r.gave(artifacts, "t=[a b c]")
 		r.ran("t.1", 1)
 		r.ran("t.2", 3)

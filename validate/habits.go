@@ -13,10 +13,10 @@ import (
 type repeat uint64
 
 func (r *review) repeat() repeat {
-	var about serial // what a request without a body replies to, or another names under :for or :goal
+	var about serial // what a request without a body replies to, or another names under :for, :goal or :retry
 	if len(r.m.Body) == 0 {
 		about = r.target
-	} else if cause, ok := ast.AsRef(cmp.Or(r.m.Keys.Get("for"), r.m.Keys.Get("goal"))); ok {
+	} else if cause, ok := ast.AsRef(cmp.Or(r.m.Keys.Get("for"), r.m.Keys.Get("goal"), r.m.Keys.Get("retry"))); ok {
 		about = r.cited(cause)
 	}
 	var try int64 // a hub repeats a task on purpose, and counts the times
