@@ -34,6 +34,7 @@ func BenchmarkGoal(b *testing.B) {
 }
 
 // BenchmarkEach reports how many times as long a task takes over 1,000 items as over 100.
+// The two take turns with the same number of items in all, so that both bear their share of collections.
 func BenchmarkEach(b *testing.B) {
 	timeOf := func(size int) time.Duration {
 		items := ast.NewList()
@@ -41,17 +42,17 @@ func BenchmarkEach(b *testing.B) {
 			items.Items = append(items.Items, ast.Int(int64(i)))
 		}
 		plan := coop.Plan{Tasks: []coop.Task{{ID: "t", Skill: "work", Each: items, In: coop.Inputs{"n": ast.Variable("item")}}}}
-		best := time.Hour
-		for range 7 {
-			start := time.Now()
+		start, runs := time.Now(), coop.MaxEachItems/size
+		for range runs {
 			pursue(b, plan, size)
-			best = min(best, time.Since(start))
 		}
-		return best
+		return time.Since(start) / time.Duration(runs)
 	}
 	var small, large time.Duration
 	for b.Loop() {
-		small, large = timeOf(100), timeOf(coop.MaxEachItems)
+		for range 5 {
+			small, large = small+timeOf(100), large+timeOf(coop.MaxEachItems)
+		}
 	}
 	b.ReportMetric(float64(large)/float64(small), "1000/100")
 }
