@@ -44,7 +44,7 @@ func (a Artifact) Form() *ast.Form {
 	f := ast.NewForm(headArtifact, codec.Word(a.ID)).With("type", codec.Word(a.Type)).With("task", codec.Word(string(a.Task)))
 	switch {
 	case a.Data != nil:
-		f = f.With("data", blobForm(*a.Data, a.MIME))
+		f = f.With("data", served.BlobForm(*a.Data, a.MIME))
 	case a.HasBytes():
 		f = f.With("content", ast.Str(a.Content))
 	}
@@ -58,8 +58,6 @@ func (a Artifact) Form() *ast.Form {
 	}
 	return f
 }
-
-func blobForm(info BlobInfo, mime string) *ast.Form { return served.BlobForm(info, mime) }
 
 // ParseArtifact reads a coop:artifact form, and ignores keys that it does not
 // know. Its error is a [diag.List] of all faults.

@@ -226,15 +226,19 @@ func (a *attempt) reuse(s *step) {
 		if artifact == nil {
 			continue
 		}
-		asked, wanted := do.Keys.Get(keyInputs), ast.Term(inputsHash(a.order(s)))
-		if asked == nil {
-			asked, wanted = do.Body[0], a.order(s).Form()
-		}
-		if codec.Equal(asked, wanted) {
+		if asksFor(do, a.order(s)) {
 			s.artifact, s.reused = artifact, true
 			return
 		}
 	}
+}
+
+// asksFor reports whether a request of the hub's is for exactly that task.
+func asksFor(request *message, task Task) bool {
+	if isForWord(request) {
+		return codec.Equal(request.Keys.Get(keyInputs), inputsHash(task))
+	}
+	return codec.Equal(request.Body[0], task.Form())
 }
 
 func (a *attempt) isComplete() bool { return a.steps != nil && a.left == 0 }

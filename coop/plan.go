@@ -123,14 +123,12 @@ func (t Task) after() []TaskID {
 
 // appendSources adds the task of each (coop:from ID) in t, which may be nil.
 func appendSources(ids []TaskID, t ast.Term) []TaskID {
-	if t != nil {
-		ast.Walk(t, func(part ast.Term) bool {
-			if id, ok := sourceTask(part); ok {
-				ids = append(ids, id)
-			}
-			return true
-		})
-	}
+	ast.Walk(t, func(part ast.Term) bool {
+		if id, ok := sourceTask(part); ok {
+			ids = append(ids, id)
+		}
+		return true
+	})
 	return ids
 }
 

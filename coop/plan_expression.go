@@ -15,19 +15,12 @@ import (
 // variables returns each use of a variable that t does not bind itself.
 func (t Task) variables() (free []*ast.Var) {
 	for _, name := range slices.Sorted(maps.Keys(t.In)) {
-		free = append(free, freeVariables(t.In[name])...)
+		free = append(free, validate.FreeVariables(t.In[name])...)
 	}
 	if t.Each != nil {
 		free = slices.DeleteFunc(free, func(v *ast.Var) bool { return v.Name == variableItem })
 	}
-	return slices.Concat(free, freeVariables(t.Each), freeVariables(t.If))
-}
-
-func freeVariables(t ast.Term) []*ast.Var {
-	if t == nil {
-		return nil
-	}
-	return validate.FreeVariables(t)
+	return slices.Concat(free, validate.FreeVariables(t.Each), validate.FreeVariables(t.If))
 }
 
 // evaluate returns the value of a task's :each or :if, in which (coop:from ID) has the value that values gives.

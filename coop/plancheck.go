@@ -136,7 +136,7 @@ func (c *planCheck) control(task Task) {
 		c.report(CodeRepeatedTask, task.Pos, "give it another id", "%s is the id of an item of task %s", task.ID, owner.ID)
 	}
 	isKnown := func(expr ast.Term) bool {
-		return expr != nil && len(appendSources(nil, expr)) == 0 && len(freeVariables(expr)) == 0
+		return expr != nil && len(appendSources(nil, expr)) == 0 && len(validate.FreeVariables(expr)) == 0
 	}
 	before := len(c.findings)
 	if _, isList := task.Each.(*ast.List); !isList {

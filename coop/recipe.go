@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
 
@@ -103,11 +104,11 @@ func (r Recipe) planFor(goal Goal) (Plan, error) {
 
 // followedIn returns a part of an input that a hub would follow once it stood in the plan, or nil.
 func (r Recipe) followedIn(name string, input ast.Term) (part ast.Term) {
-	if free := freeVariables(input); len(free) > 0 {
+	if free := validate.FreeVariables(input); len(free) > 0 {
 		return free[0]
 	}
 	isEvaluated := slices.ContainsFunc(r.Plan.Tasks, func(t Task) bool {
-		return slices.ContainsFunc(append(freeVariables(t.Each), freeVariables(t.If)...), func(v *ast.Var) bool { return v.Name == name })
+		return slices.ContainsFunc(append(validate.FreeVariables(t.Each), validate.FreeVariables(t.If)...), func(v *ast.Var) bool { return v.Name == name })
 	})
 	ast.Walk(input, func(t ast.Term) bool {
 		if f, ok := t.(*ast.Form); ok && (f.Head == headFrom || isEvaluated && vocab.IsOperator(f.Head)) {

@@ -18,7 +18,7 @@ func freeVariables(terms []ast.Term, rule mapKeyRule, visit func(*ast.Var)) {
 	}
 }
 
-// FreeVariables returns each use of a variable in t that nothing in t binds.
+// FreeVariables returns each use of a variable in t that nothing in t binds. A nil t has none.
 func FreeVariables(t ast.Term) (free []*ast.Var) {
 	freeVariables([]ast.Term{t}, withMapKeys, func(v *ast.Var) { free = append(free, v) })
 	return free
