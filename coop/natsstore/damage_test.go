@@ -343,13 +343,14 @@ func TestTornTailIsNoDamage(t *testing.T) {
 func TestWholeFolderIsNeverRefused(t *testing.T) {
 	t.Parallel()
 	h, dir, random := newHistory(), t.TempDir(), rand.New(rand.NewPCG(3, 4))
-	rounds, size := 8, 900_000
+	rounds, size, syncing := 8, 900_000, natsstore.FolderOptions{SyncInterval: time.Millisecond} // a sync also compacts
 	if testing.Short() {
-		rounds, size = 5, 100
+		// The race detector would stop at nats-server's own start, which sets so short a timer without its lock.
+		rounds, size, syncing = 5, 100, unsynced
 	}
 	var ledgers [][]byte
 	for round := range rounds {
-		s := open(t, dir, natsstore.FolderOptions{SyncInterval: time.Millisecond}) // which also compacts
+		s := open(t, dir, syncing)
 		if n := h.lost(t, s); n > 0 {
 			t.Fatalf("round %d: %d lost", round, n)
 		}
