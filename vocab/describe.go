@@ -22,7 +22,7 @@ func Describe(words []*Word, rules []*Rule) string {
 	for _, group := range []struct {
 		kind    WordKind
 		heading string
-	}{{Fact, "Facts, to ask or tell. The value comes after the arguments:"}, {Action, "Actions, to do:"}} {
+	}{{Fact, "Facts, to ask or tell. The value comes after the arguments. In a comparison, a fact without its value stands for that value:"}, {Action, "Actions, to do:"}} {
 		for _, w := range words {
 			if w.Kind != group.kind {
 				continue

@@ -38,7 +38,7 @@ func TestDescribe(t *testing.T) {
   :keys {parts (list {kind (in [text "image"]) size (opt (or (dim B) integer))})} :ret (opt bool))
 (fact up :source [@a @b]) (rule once :on (send $to) :once [$to])`)
 	_, got, _ := strings.Cut(vocab.Describe(v.Words(), v.Rules()), "\n")
-	want := `Facts, to ask or tell. The value comes after the arguments:
+	want := `Facts, to ask or tell. The value comes after the arguments. In a comparison, a fact without its value stands for that value:
 (up) ; Known to @a or @b.
 Actions, to do:
 (send to?=agent :parts [{kind "text"|image size? (dim B)|integer}]) -> bool? ; Send it. kind: How to show it.

@@ -21,6 +21,9 @@ func TestEverySituationOfEvalCanBeAnsweredUnderItsGrammar(t *testing.T) {
 		if !g.Accepts(want) {
 			t.Errorf("%s is refused", want)
 		}
+		if cited := strings.Replace(want, ":claim #lee.4", ":claim (ref #lee.4)", 1); !g.Accepts(cited) {
+			t.Errorf("%s is refused", cited)
+		}
 		if wrong := mistype.Replace(want); wrong != want {
 			if mistyped++; g.Accepts(wrong) {
 				t.Errorf("%s is accepted", wrong)

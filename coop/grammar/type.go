@@ -43,7 +43,7 @@ func (b *builder) values(t *vocab.Type) expr {
 	case vocab.DurationType:
 		return b.duration()
 	case vocab.RefType:
-		return b.ref()
+		return alt{b.ref(), bracketed(seq{lit("ref "), b.ref()})}
 	case vocab.TermType:
 		return alt{listOf(b.term(at)), b.form(at), b.mapping(at)}
 	case vocab.QtyType:

@@ -35,7 +35,7 @@ func (t team) lesson() string {
 	if t.words == nil {
 		return ""
 	}
-	lines := []string{prompt.Vocabulary(t.words) + "In a comparison, a fact without its value stands for that value."}
+	lines := []string{strings.TrimSuffix(prompt.Vocabulary(t.words), "\n")}
 	for _, name := range slices.Sorted(maps.Keys(t.serves)) {
 		lines = append(lines, fmt.Sprintf("%s serves %s.", name, strings.Join(t.serves[name], " ")))
 	}
