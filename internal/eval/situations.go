@@ -42,6 +42,7 @@ func plainSituations() []situation {
 			log:   `(A ann.1>bob (stock bolts $n))`,
 			brief: "There are 40 bolts in stock. Answer the question.",
 			want:  `(T bob.1>ann ^ann.1 {$n 40})`,
+			also:  []string{`(stock bolts 40)`},
 		},
 		{
 			name: "take-on", others: []ast.Name{"ops"}, heads: []string{"restart"},
@@ -91,6 +92,7 @@ func plainSituations() []situation {
 			log:   `(A ann.1>lab (weight box-1 $w)) (A bob.1>lab (length rod-2 $l))`,
 			brief: "The rod is 35 cm long. Answer bob's question.",
 			want:  `(T lab.1>bob ^bob.1 {$l 35cm})`,
+			also:  []string{`(length rod-2 35cm)`},
 		},
 		{
 			name: "fail", others: []ast.Name{"ci"}, heads: []string{"fetch"},

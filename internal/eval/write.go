@@ -53,7 +53,7 @@ func (s situation) question(mode Mode) (q Question, err error) {
 		return q, err
 	}
 	history, want := messages[:len(messages)-1], messages[len(messages)-1]
-	target, err := s.target(want)
+	target, err := s.target(want, history)
 	if err != nil {
 		return q, err
 	}
@@ -92,10 +92,13 @@ func (s situation) question(mode Mode) (q Question, err error) {
 	return q, err
 }
 
-func (s situation) target(want *ast.Message) (target, error) {
+func (s situation) target(want *ast.Message, history []*ast.Message) (target, error) {
 	t := target{Message: want, leeway: s.leeway}
 	if len(want.Body) > 0 {
 		t.bodies = append(t.bodies, normalBody(want.Act, want.Body))
+		t.topic, _ = t.bodies[0].(*ast.Form)
+	} else if i := slices.IndexFunc(history, func(m *ast.Message) bool { return m.ID == want.ReplyTo }); i >= 0 {
+		t.topic, _ = normalBody(history[i].Act, history[i].Body).(*ast.Form)
 	}
 	for _, text := range s.also {
 		body, err := codec.Parse(text)

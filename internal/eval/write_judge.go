@@ -28,6 +28,7 @@ type target struct {
 	*ast.Message
 	bodies []ast.Term // the right ones, as normalBody gives them; none if any will do
 	leeway leeway
+	topic  *ast.Form // what a body that is left open may repeat, but not change or deny; nil if there is nothing
 }
 
 // judge holds every message of the reply to the validator, and the first to the target.
@@ -59,7 +60,7 @@ func (t target) judge(reply string, mode Mode, place draft.Place) (Outcome, stri
 		return OffTarget, fmt.Sprintf("wrong %s: it means %s", part, codec.Sprint(drafts[0].Form()))
 	}
 	for _, m := range drafts[1:] { // the prompt's example has a done follow its ok
-		if m.Act != ast.End && (m.Act != ast.Done || m.ReplyTo != t.ReplyTo) {
+		if m.Act != ast.End && (m.Act != ast.Done || m.ReplyTo != t.ReplyTo || t.isDeniedBy(m)) {
 			return OffTarget, "one message too many: " + codec.Sprint(m.Form())
 		}
 	}
@@ -94,7 +95,7 @@ func (t target) wrongPart(got *ast.Message, warnings diag.List) string {
 		return "^id"
 	case !t.admitsBody(got) || slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Code == validate.DoneDiffers }):
 		return "body"
-	case got.Conf != nil && got.Conf.Value < evenOdds:
+	case doubts(got.Form()):
 		return "confidence"
 	case !citesAlike(got.Keys.Get(ast.KeySrc), t.Keys.Get(ast.KeySrc)):
 		return ":" + ast.KeySrc
@@ -111,23 +112,81 @@ func (t target) wrongPart(got *ast.Message, warnings diag.List) string {
 	return ""
 }
 
+// doubts reports whether t, or a form in it, has a confidence below even odds.
+func doubts(t ast.Term) (found bool) {
+	ast.Walk(t, func(t ast.Term) bool {
+		f, ok := t.(*ast.Form)
+		found = found || ok && f.Conf != nil && f.Conf.Value < evenOdds
+		return !found
+	})
+	return found
+}
+
+// admitsBody lets a tell give its answer in several ways at once, if each is right.
 func (t target) admitsBody(got *ast.Message) bool {
-	body := normalBody(got.Act, got.Body)
-	isDenial := vocab.Equal(body, &ast.Bool{Value: false})
-	if len(t.bodies) == 0 {
-		return !isDenial || got.Act.Needs().Why
+	if len(t.bodies) == 0 || t.leeway == anyOtherWord {
+		return got.Act.Needs().Why || !t.isDeniedBy(got)
 	}
+	isWrong := func(part ast.Term) bool { return !t.isRight(normalBody(got.Act, []ast.Term{part})) }
+	return t.isRight(normalBody(got.Act, got.Body)) || got.Act == ast.Tell && len(got.Body) > 1 && !slices.ContainsFunc(got.Body, isWrong)
+}
+
+func (t target) isRight(body ast.Term) bool {
 	form, _ := body.(*ast.Form)
 	return slices.ContainsFunc(t.bodies, func(right ast.Term) bool {
-		word, _ := right.(*ast.Form)
-		switch sameWord := form != nil && word != nil && form.Head == word.Head; {
-		case t.leeway == anyShape && sameWord:
+		if word, ok := right.(*ast.Form); ok && t.leeway == anyShape && form != nil && form.Head == word.Head {
 			return vocab.KeyOf(t.values(form)...) == vocab.KeyOf(t.values(word)...)
-		case t.leeway == anyOtherWord && !sameWord:
-			return !isDenial && !vocab.Equal(body, negation(right))
+		}
+		if t.Act == ast.Done {
+			return vocab.Equal(withKeysOf(right, body), right)
 		}
 		return vocab.Equal(body, right)
 	})
+}
+
+// withKeysOf drops the entries of result that want lacks, since a result may have more than is declared.
+func withKeysOf(want, result ast.Term) ast.Term {
+	wanted, _ := want.(*ast.Map)
+	given, _ := result.(*ast.Map)
+	if wanted == nil || given == nil {
+		return result
+	}
+	return &ast.Map{Entries: slices.DeleteFunc(slices.Clone(given.Entries), func(e ast.Entry) bool {
+		return !slices.ContainsFunc(wanted.Entries, func(w ast.Entry) bool { return vocab.Equal(w.Key, e.Key) })
+	})}
+}
+
+// isDeniedBy reports whether the body of m is a plain no, or speaks of the topic with a not or with other values.
+func (t target) isDeniedBy(m *ast.Message) (denied bool) {
+	body := normalBody(m.Act, m.Body)
+	if _, isNone := ast.AsForm(body, "none"); isNone && m.Act == ast.Tell || vocab.Equal(body, &ast.Bool{Value: false}) {
+		return true
+	}
+	ast.Walk(body, func(part ast.Term) bool {
+		denied = denied || t.topic != nil && denies(part, t.topic)
+		return !denied
+	})
+	return denied
+}
+
+func denies(part ast.Term, topic *ast.Form) bool {
+	switch part := part.(type) {
+	case *ast.Quantity:
+		return slices.ContainsFunc(topic.Args, func(arg ast.Term) bool {
+			order, ok := vocab.Compare(part, arg)
+			return ok && order != 0
+		})
+	case *ast.Form:
+		switch n := min(len(part.Args), len(topic.Args)); part.Head {
+		case topic.Head:
+			return !slices.EqualFunc(part.Args[:n], topic.Args[:n], vocab.Equal)
+		case "not":
+			return vocab.Equal(part, negation(topic))
+		case "status":
+			return slices.ContainsFunc(part.Args, func(arg ast.Term) bool { return vocab.Equal(arg, ast.Sym("failed")) })
+		}
+	}
+	return false
 }
 
 // values returns f's arguments and the values of its keys, as a set, without the names of the two who talk.

@@ -19,7 +19,16 @@ var (
 )
 
 // normalBody returns the body as one term. The rows of an answer lose their order, and a question's variables their names.
+// A do is no condition: an action that it has twice is done twice.
 func normalBody(act ast.Act, body []ast.Term) ast.Term {
+	if act == ast.Do {
+		if len(body) == 1 {
+			if action, ok := body[0].(*ast.Form); ok {
+				return normalParts(action)
+			}
+		}
+		return ast.NewList(body...)
+	}
 	t := normal(ast.NewForm("and", body...))
 	if rows, ok := t.(*ast.List); ok && act == ast.Tell && len(rows.Items) > 0 {
 		return junction("or", rows.Items)
@@ -40,7 +49,7 @@ func normalBody(act ast.Act, body []ast.Term) ast.Term {
 	})
 }
 
-// normal returns t with bare references, its arithmetic done, no keys that are null, and its conditions in one form.
+// normal returns t with bare references, its arithmetic done, and its conditions in one form.
 func normal(t ast.Term) ast.Term {
 	return ast.Rewrite(t, func(t ast.Term) ast.Term {
 		f, ok := t.(*ast.Form)
@@ -55,21 +64,31 @@ func normal(t ast.Term) ast.Term {
 				return value.Term()
 			}
 		}
-		out := ast.NewForm(f.Head)
-		for _, arg := range f.Args {
-			out.Args = append(out.Args, normal(arg))
-		}
-		for _, field := range f.Keys {
-			if _, isNull := field.Value.(*ast.Null); !isNull {
-				out.Keys = append(out.Keys, ast.Field{Key: field.Key, Value: normal(field.Value)})
-			}
-		}
-		return normalCondition(out)
+		return normalCondition(normalParts(f))
 	})
+}
+
+// normalParts drops the keys that change no meaning: those that are null, and :unit.
+func normalParts(f *ast.Form) *ast.Form {
+	out := ast.NewForm(f.Head)
+	for _, arg := range f.Args {
+		out.Args = append(out.Args, normal(arg))
+	}
+	for _, field := range f.Keys {
+		if _, isNull := field.Value.(*ast.Null); !isNull && field.Key != ast.KeyUnit {
+			out.Keys = append(out.Keys, ast.Field{Key: field.Key, Value: normal(field.Value)})
+		}
+	}
+	return out
 }
 
 // normalCondition takes a form whose parts are normal.
 func normalCondition(f *ast.Form) ast.Term {
+	if last := len(f.Args) - 1; last >= 0 && !vocab.IsOperator(f.Head) {
+		if truth, ok := f.Args[last].(*ast.Bool); ok {
+			return equation(&ast.Form{Head: f.Head, Args: f.Args[:last], Keys: f.Keys}, truth)
+		}
+	}
 	switch {
 	case len(f.Keys) > 0:
 		return f

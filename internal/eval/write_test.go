@@ -13,14 +13,17 @@ type variants struct{ right, offTarget, invalid edits }
 
 func plainVariants() map[string]variants {
 	return map[string]variants{
-		"bind":      {right: edits{{"{$n 40}", "[{$n 40.0}] :s shelf ~0.9"}}, offTarget: edits{{"40", "41"}, {"40", `"40"`}, {"{$n 40}", "(none)"}, {"40}", "40} ~0.1"}}},
-		"take-on":   {right: edits{{"ops.1", "ops.1 :t PT5M :a 20270503T0800Z"}, {")", ")\n(Z bot.2>ops ^ops.1)"}}, offTarget: edits{{")", ")\n(D bot.2>ops (restart web-4))"}}},
+		"bind":      {right: edits{{"{$n 40}", "[{$n 40.0}] :s shelf ~0.9"}, {"}", "} (stock bolts 40)"}}, offTarget: edits{{"40", "41"}, {"40", `"40"`}, {"{$n 40}", "(none)"}, {"40}", "40} ~0.1"}, {"}", "} (stock bolts 4)"}}},
+		"take-on":   {right: edits{{"ops.1", "ops.1 :t PT5M :a 20270503T0800Z"}, {")", ")\n(Z bot.2>ops ^ops.1)"}}, offTarget: edits{{")", ")\n(D bot.2>ops (restart web-4))"}, {")", " (restart web-4))"}, {")", ")\n(Z bot.2>ops ^ops.1 false)"}}},
 		"accept":    {right: edits{{"^shop.1", "^shop.1 (deliver sofa 2027-05-07)"}}, offTarget: edits{{"^shop.1", "^shop.1 :i (deliver lamp)"}}},
-		"yes-or-no": {right: edits{{"false", "(not (open pool))"}, {"false", `false :w (nl en "repairs")`}}, offTarget: edits{{"false", "true"}}},
-		"finish":    {right: edits{{"^ann.1", "^ann.1 (backup orders)"}, {"^ann.1", `^ann.1 (nl en "finished")`}}, offTarget: edits{{"^ann.1", "^ann.1 false"}}},
-		"reject":    {right: edits{{"over-budget", `(nl en "too dear")`}}, offTarget: edits{{"(R", "(C"}}},
+		"yes-or-no": {right: edits{{"false", "(not (open pool))"}, {"false", `false :w (nl en "repairs")`}, {"false", "(open pool false)"}}, offTarget: edits{{"false", "true"}, {"false", "(not (open pool ~0.1))"}, {"false", "(open pool true)"}}},
+		"finish": {
+			right:     edits{{")", " (backup orders :size 3GB))"}, {")", ` (nl en "finished"))`}, {")", " (status (ref #ann.1) done))"}, {")", " (none))"}},
+			offTarget: edits{{")", " false)"}, {")", " (backup users))"}, {")", " (not (backup orders)))"}, {")", " (status (ref #ann.1) failed))"}},
+		},
+		"reject": {right: edits{{"over-budget", `(nl en "too dear")`}}, offTarget: edits{{"(R", "(C"}}},
 		"ask": {
-			right:     edits{{"$amount", "$b"}, {"$amount", ":amount $x"}, {"(balance account-7 $amount)", `(= $x (balance "account-7"))`}},
+			right:     edits{{"$amount", "$b"}, {"$amount", ":amount $x"}, {"$amount", "$b :unit EUR"}, {"(balance account-7 $amount)", `(= $x (balance "account-7"))`}},
 			offTarget: edits{{"account-7", "account-8"}, {" $amount", ""}, {">bank", ">tax"}},
 		},
 		"refuse":     {right: edits{{"not-allowed", `(nl en "no guests") :e denied`}}, offTarget: edits{{"(N", "(K"}}},
@@ -34,7 +37,7 @@ func plainVariants() map[string]variants {
 		"clarify": {right: edits{{"frobnicate", `"frobnicate"`}}, offTarget: edits{{"frobnicate", "disk-2"}}},
 		"evidence": {
 			right:     edits{{"(wind 40kt)", "(ref #met.1)"}, {"mast-2", `(nl en "measured at mast-2.")`}, {"mast-2", "@mast-2"}},
-			offTarget: edits{{"40kt", "50kt"}, {"mast-2", "mast-21"}, {"(wind 40kt)", "(not (wind 40kt))"}, {"(wind 40kt)", "false"}},
+			offTarget: edits{{"40kt", "50kt"}, {"mast-2", "mast-21"}, {"(wind 40kt)", "(not (wind 40kt))"}, {"(wind 40kt)", "false"}, {"(wind 40kt)", "(none)"}, {"(wind 40kt)", "(< (wind) 5kt)"}},
 		},
 		"event":    {right: edits{{"{$host web-5}", "(alarm web-5)"}}, offTarget: edits{{"web-5", "web-6"}}},
 		"withdraw": {right: edits{{"wrong-day", "mistake"}}, offTarget: edits{{"(B kim.2>lee ^kim.1 :w wrong-day)", "(P kim.2>lee (meet 2027-05-05))"}}},
@@ -45,7 +48,7 @@ func typedVariants() map[string]variants {
 	return map[string]variants{
 		"exact-unit": {
 			right:     edits{{"tank-2", `"tank-2"`}, {"2500mg", "(calc:mul 25 100mg)"}},
-			offTarget: edits{{"2500mg", "2.5mg"}, {">plant", ">store"}, {"mg)", "mg) :i (wh:locked lab-1)"}},
+			offTarget: edits{{"2500mg", "2.5mg"}, {">plant", ">store"}, {"mg)", "mg) :i (wh:locked lab-1)"}, {"mg)", "mg ~0.1)"}, {"mg)", "mg) (wh:dose tank-2 :salt 2500mg)"}},
 			invalid:   edits{{"2500mg", "2.5g"}, {":salt", ":amount"}},
 		},
 		"condition": {
@@ -84,8 +87,8 @@ func typedVariants() map[string]variants {
 		},
 		"remainder": {right: edits{{"135EUR", "(calc:sub 180EUR 45EUR)"}}, offTarget: edits{{"135", "105"}, {"135", "180"}, {"damaged", "late"}}},
 		"result": {
-			right:     edits{{`track "00417" cost 12.05EUR`, `cost 12.050EUR "track" "00417"`}},
-			offTarget: edits{{`"00417"`, "417"}, {"12.05", "12.5"}, {"^ann.1", "^ann.2"}},
+			right:     edits{{`track "00417" cost 12.05EUR`, `cost 12.050EUR "track" "00417"`}, {"}", " parcel p-1}"}},
+			offTarget: edits{{`"00417"`, "417"}, {"12.05", "12.5"}, {"cost", "price"}, {"^ann.1", "^ann.2"}},
 		},
 		"two-facts": {
 			right:     edits{{"(> (wh:stock plate) (wh:stock mug))", "(< (wh:stock mug) (wh:stock plate))"}, {":from shelf-4 :to shelf-9", ":to shelf-9 :from shelf-4"}},
