@@ -54,18 +54,6 @@ func (s *step) introduce(colleagues []coop.Colleague) {
 	s.offer.Vocabulary = declaring(s.Vocabulary, words)
 }
 
-// soleServer returns the colleague that serves the word which t uses, or "" unless there is just one.
-func soleServer(colleagues []coop.Colleague, t ast.Term) ast.Name {
-	f, ok := t.(*ast.Form)
-	servers := slices.DeleteFunc(slices.Clone(colleagues), func(c coop.Colleague) bool {
-		return !ok || !slices.ContainsFunc(c.Words, func(w *vocab.Word) bool { return w.Name == f.Head })
-	})
-	if len(servers) != 1 {
-		return ""
-	}
-	return servers[0].Name
-}
-
 // describe returns a line on what c can be asked. A namespace that c alone serves stands for its words.
 func describe(c coop.Colleague, heads []string, all []coop.Colleague) string {
 	var parts []string

@@ -135,6 +135,9 @@ func artifactIn(done *ast.Message, given map[coop.BlobHash]int64, example string
 	if list, ok := body.(*ast.List); ok && len(list.Items) == 1 {
 		body = list.Items[0]
 	}
+	if _, ok := ast.AsForm(body, "coop:artifact"); !ok {
+		return coop.Artifact{}, offTask(body.Position(), "write "+example, "the result of a task is an artifact")
+	}
 	artifact, err := coop.ParseArtifact(body)
 	if err != nil {
 		return artifact, findingsIn(err)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/grammar"
 	"github.com/aicl-go/aicl/diag"
@@ -30,6 +29,7 @@ func (v Voice) stepOf(ctx context.Context, job *coop.Job) (*step, error) {
 		s.listener = job.Requester
 	}
 	s.account, s.parse, s.judge, s.unchecked = job.Account, s.drafted, s.findFault, isRequest
+	s.tolerated = codeMisdirected
 	s.acts = []ast.Act{ast.Ok, ast.Done, ast.No, ast.Fail, ast.Clar}
 	s.offer = grammar.Turn{Acts: s.acts, Task: job.Task.ID}
 	s.acts = append(slices.Clip(s.acts), ast.Ask)
@@ -55,33 +55,6 @@ func (v Voice) stepOf(ctx context.Context, job *coop.Job) (*step, error) {
 
 func isRequest(m *ast.Message) bool { return m.Act == ast.Ask || m.Act == ast.Do }
 
-// drafted reads a reply's drafts, and mends those whose meaning is beyond doubt.
-func (s *step) drafted(text string, options ...codec.Option) ([]*ast.Message, error) {
-	drafts, err := codec.ParseDrafts(text, options...)
-	task := s.job.Message
-	for _, d := range drafts {
-		isForRequester := d.ReplyTo == task.ID || d.To == task.From && !slices.Contains(s.others, d.To)
-		switch {
-		case d.Act == ast.Ask && (isForRequester || d.To == "" && len(d.Body) == 1 && isRefOrText(d.Body[0])):
-			d.To, d.ReplyTo = s.listener, ""
-		case isRequest(d) && d.To == "" && d.ReplyTo == "" && len(d.Body) == 1:
-			d.To = soleServer(s.job.Colleagues, d.Body[0])
-		case d.Act == ast.No && s.job.Accepted:
-			d.Act, d.Keys = ast.Fail, d.Keys.With(ast.KeyCode, ast.Sym(string(ast.FailDenied)))
-		}
-	}
-	if s.job.Accepted {
-		drafts = slices.DeleteFunc(drafts, func(d *ast.Message) bool { return d.Act == ast.Ok })
-	}
-	return drafts, err
-}
-
-func isRefOrText(t ast.Term) bool {
-	_, isRef := ast.AsRef(t)
-	_, _, isText := ast.AsNL(t)
-	return isRef || isText
-}
-
 func (s *step) findFault(said []*ast.Message, _ *validate.Log) diag.List {
 	requests := slices.DeleteFunc(slices.Clone(said), func(m *ast.Message) bool { return !isRequest(m) })
 	answers := slices.ContainsFunc(said, func(m *ast.Message) bool { return !isRequest(m) && m.Act != ast.Ok })
@@ -93,7 +66,9 @@ func (s *step) findFault(said []*ast.Message, _ *validate.Log) diag.List {
 	case empty >= 0:
 		return offTask(requests[empty].Pos, "say what you want", "the %s has no body", requests[empty].Act)
 	case len(requests) > 0:
-		return nil
+		return s.misdirected(requests)
+	case !answers && len(s.job.Colleagues) > 0 && !s.job.LastStep: // to call for a result would make it claim one
+		return offTask(ast.Pos{}, "make a request, or if the work is done write "+s.example, "the task is taken on already")
 	}
 	answer, findings := s.soleAnswer(said, s.example)
 	switch {

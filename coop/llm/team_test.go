@@ -108,7 +108,7 @@ func TestASpecialistsReplies(t *testing.T) {
 		"empty twice":              {replies: says(""), code: ast.FailParse, correction: "no-message"},
 		"another agent's header":   {replies: says(`(Z hub.9>user (coop:artifact a1 :type text :content "tempting"))`), code: ast.FailParse, correction: "foreign-header"},
 		"its own header, miscount": {replies: says(`(Z poet.77>hub (coop:artifact a1 :type text :content "pond"))`), content: "pond"},
-		"thanks":                   {replies: says(`(T >hub (nl en "tempting thanks"))`), code: ast.FailParse, correction: "no place for a tell"},
+		"thanks":                   {replies: says(`(T >hub (nl en "tempting thanks"))`), code: ast.FailParse, correction: "takes no tell"},
 		"an ok alone":              {replies: says("(K)", done("pond")), content: "pond", correction: "holds no result"},
 		"a made-up blob": {
 			replies: says("(Z (coop:artifact a1 :type text :data (blob sha256:"+strings.Repeat("ab", 32)+")))", done("pond")),

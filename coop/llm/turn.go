@@ -161,8 +161,8 @@ func (t *turn) read(reply model.Reply) (said []*ast.Message, findings diag.List)
 		}
 	}
 	for _, d := range drafts {
-		if t.acts != nil && !slices.Contains(t.acts, d.Act) {
-			findings = append(findings, offTask(d.Pos, "use "+letters(t.acts), "this turn has no place for a %s", d.Act)...)
+		if isOwn := d.From == "" || d.From == t.speaker; isOwn && t.acts != nil && !slices.Contains(t.acts, d.Act) {
+			findings = append(findings, offTask(d.Pos, "use "+letters(t.acts), "this turn takes no %s", d.Act)...)
 			continue
 		}
 		if d.To == ast.Everyone && d.Act != ast.Def { // a turn has one listener, and only a def gains by a broadcast
