@@ -139,14 +139,12 @@ func TestAKilledGuardPassesNothingUnstored(t *testing.T) {
 	if len(seen) <= rounds {
 		t.Errorf("only %d calls were served", len(seen))
 	}
-	// What a kill left open is only unfinished. Once it is withdrawn, all must pass.
-	var retracts string
-	for i, do := range regexp.MustCompile(`\(do #(\S+) `).FindAllStringSubmatch(transcript, -1) {
-		if !regexp.MustCompile(`\(done .*\^` + do[1] + ` `).MatchString(transcript) {
-			retracts += fmt.Sprintf("(retract #client.r%d @client>@t ^%s :why (nl en \"killed\"))\n", i, do[1])
-		}
+	// The last guard closes what the kills left open, beside its calls.
+	closing, stuck := regexp.MustCompile(`(?m)^\((done|fail|no) `), time.Now().Add(time.Minute)
+	for len(closing.FindAllString(transcript, -1)) < strings.Count(transcript, "(do ") && time.Now().Before(stuck) {
+		transcript = f.transcript()
 	}
-	f.aicl(transcript+retracts, "check", "--strict", "--vocab", filepath.Join(f.store, "t.aicl"))
+	f.aicl(transcript, "check", "--strict", "--vocab", filepath.Join(f.store, "t.aicl"))
 }
 
 func TestGuardsOutliveTheirFoldersHolder(t *testing.T) {

@@ -115,7 +115,7 @@ func (l *Ledger) retraction(c *child, why ast.Term) *ast.Message {
 }
 
 func (l *Ledger) ok(do validate.Entry, evidence []validate.Entry) *ast.Message {
-	m := citing(l.reply(do, &ast.Message{Act: ast.Ok}), evidence).With(KeyNonce, ast.Str(rand.Text()))
+	m := citing(l.reply(do, &ast.Message{Act: ast.Ok}), evidence).With(KeyNonce, ast.Str(l.performer.NoncePrefix+rand.Text()))
 	if v := l.performer.Client.Vocabulary; v != nil {
 		m = m.With(keyVocab, ast.Str(v.Digest()))
 	}

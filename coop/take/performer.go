@@ -37,6 +37,8 @@ type Performer struct {
 	OnlyIn bus.Conv
 	// Directory says whom to ask. If it is nil, nobody serves any fact.
 	Directory Directory
+	// NoncePrefix begins the :nonce of each ok, to tell which of the performer's processes sent it.
+	NoncePrefix string
 }
 
 // A Directory knows the other agents.

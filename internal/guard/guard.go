@@ -35,7 +35,7 @@ type Options struct {
 	Conv      bus.Conv
 	Directory take.Directory // of those who serve facts; may be nil
 	// Folder belongs to the bus's store. It gets the key of the hashes that
-	// replace redacted arguments, and the vocabulary that calls are judged by.
+	// replace redacted arguments, the vocabulary that calls are judged by, and the sessions' locks.
 	Folder string
 	// StoreFlags name that store on a command line, for a person who is to approve.
 	StoreFlags []string
@@ -56,6 +56,7 @@ type Server interface {
 // A session is one client's time with one server.
 type session struct {
 	Options
+	id       string
 	redactor *redactor
 
 	ctx     context.Context // ends with the session, whose error is its cause
@@ -94,6 +95,7 @@ func Run(ctx context.Context, opts Options, in io.Reader, out io.Writer) error {
 	if s.redactor, err = newRedactor(opts.Rules.redacted, opts.Folder); err != nil {
 		return err
 	}
+	defer s.lockSession()()
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
 	present, leave := context.WithCancel(s.ctx)

@@ -346,3 +346,64 @@ func TestPipedCallsAreAnswered(t *testing.T) {
 	r.allowed(p.Await(echo))
 	r.refused(p.Await(pay), "approval")
 }
+
+// A cutBus stores nothing more once it has stored a message of one act, as if its guard were killed then.
+type cutBus struct {
+	bus.Bus
+	last ast.Act
+	cut  atomic.Bool
+}
+
+func (b *cutBus) Send(ctx context.Context, conv bus.Conv, m *ast.Message) (bus.Receipt, error) {
+	return b.admit(m, func() (bus.Receipt, error) { return b.Bus.Send(ctx, conv, m) })
+}
+
+func (b *cutBus) SendAfter(ctx context.Context, seen bus.ConvInfo, m *ast.Message) (bus.Receipt, error) {
+	return b.admit(m, func() (bus.Receipt, error) { return b.Bus.(bus.ConditionalSender).SendAfter(ctx, seen, m) })
+}
+
+func (b *cutBus) admit(m *ast.Message, send func() (bus.Receipt, error)) (bus.Receipt, error) {
+	if b.cut.Load() {
+		return bus.Receipt{}, fmt.Errorf("cut off: %w", errors.ErrUnsupported)
+	}
+	b.cut.Store(m.Act == b.last)
+	return send()
+}
+
+func TestOnlyTheCallsOfEndedGuardsAreClosed(t *testing.T) {
+	r := newRig(t, rules)
+	const large = `{"to":"ann","amount":240}`
+	whole, here := r.Bus, r.Folder
+	startCut := func(last ast.Act) (*mcptest.Peer, func() error) {
+		r.Bus = &cutBus{Bus: whole, last: last}
+		defer func() { r.Bus = whole }()
+		return r.start()
+	}
+	proposer, endProposer := r.start()
+	r.refused(proposer.Call("pay", large), "approval")                       // client.1
+	r.refused(proposer.Call("pay", `{"to":"bob","amount":240}`), "approval") // client.2
+	r.answer(1, ast.Acc)
+
+	r.Folder = t.TempDir() // on another machine, it takes on what the first guard proposed
+	joiner, _ := startCut(ast.Ok)
+	r.allowed(joiner.Call("pay", large))
+	r.Folder = here
+	live, _ := startCut(ast.Ok)
+	r.allowed(live.Call("echo", `{"text":"live"}`)) // client.3
+	taken, endTaken := startCut(ast.Ok)
+	r.allowed(taken.Call("echo", `{"text":"taken"}`)) // client.4
+	untaken, endUntaken := startCut(ast.Do)
+	r.refused(untaken.Call("echo", `{"text":"untaken"}`), "cut off") // client.5
+	if err := errors.Join(endProposer(), endTaken(), endUntaken()); err != nil {
+		t.Fatal(err)
+	}
+
+	_, end := r.start()
+	r.has(r.nth(1, ast.Fail).String(), "^client.4", "(coop:interrupted)")
+	r.has(r.nth(1, ast.No).String(), "^client.5", "its guard ended")
+	_ = end()
+	r.counts(r.transcript(), "(fail ", 1)
+	r.counts(r.transcript(), "(no ", 1)
+	r.counts(r.served(), "echo", 2)
+	r.audit()
+}

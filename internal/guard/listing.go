@@ -29,7 +29,8 @@ func (s *session) warm() {
 	s.warming.Do(func() {
 		s.work.Go(func() {
 			if c, err := s.current(""); err == nil {
-				_ = c.record.Sweep(s.ctx) // a call meets the same error, and reports it
+				_ = c.record.Sweep(s.ctx)             // a call meets the same error, and reports it
+				_ = s.closeLeftovers(s.ctx, c.record) // or the next guard does
 			}
 		})
 	})

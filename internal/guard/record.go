@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -30,7 +29,7 @@ type record struct {
 func (s *session) openRecord(v *vocab.Vocabulary) *record {
 	r := &record{proposed: map[ast.ID]bool{}, performer: take.Performer{
 		Client:    client.Client{Bus: s.Bus, Name: s.Rules.name, Vocabulary: v, FreshFor: s.Fresh, Patience: busPatience, LendsLog: true},
-		Directory: s.Directory,
+		Directory: s.Directory, NoncePrefix: s.id,
 	}}
 	r.Taker = take.Open(r.performer, s.Conv, func(e bus.Entry) {
 		if m := e.Message; m.From != s.Rules.name {
@@ -47,7 +46,7 @@ func (s *session) openRecord(v *vocab.Vocabulary) *record {
 // submit returns the position of a call's do: an equal one that was put to an approver, or else a new one.
 func (r *record) submit(ctx context.Context, e entry) (n int, err error) {
 	// The nonce keeps apart the equal calls that two guards make in one millisecond.
-	do := ast.NewMessage(ast.Do, "", Client, r.performer.Client.Name, e.form).With(take.KeyNonce, ast.Str(rand.Text()[:12]))
+	do := ast.NewMessage(ast.Do, "", Client, r.performer.Client.Name, e.form).With(take.KeyNonce, ast.Str(r.performer.NoncePrefix))
 	if e.blob != nil {
 		do = do.With(keyArguments, e.blob)
 	}

@@ -98,6 +98,7 @@ func (s *session) begin(m message) error {
 		s.requests[id] = r
 		s.open++
 		s.calls <- r.call
+		s.warm()
 		return nil
 	}
 	if err := s.send(m); err != nil {
