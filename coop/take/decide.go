@@ -1,6 +1,7 @@
 package take
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -139,7 +140,7 @@ func (l *Ledger) screen(p *pending) *ast.Message {
 	if question := typo.Question(l.self, p.Message.Keys); question != nil {
 		return &ast.Message{Act: ast.Clar, Body: []ast.Term{question}}
 	}
-	return l.lookalike(p.Message)
+	return cmp.Or(l.lookalike(p.Message), l.respelt(p, nil))
 }
 
 // refuse returns the step that closes the do at position n with an answer, of
@@ -184,6 +185,9 @@ func (d *decision) judge() *ast.Message {
 		return objection
 	}
 	if objection := d.gather(facts, since, time.Time{}); objection != nil || d.step.State != "" {
+		return objection
+	}
+	if objection := d.respelt(d.pending[d.do.N], facts); objection != nil {
 		return objection
 	}
 	if objection := d.seekApprovals(); objection != nil || d.step.State != "" {

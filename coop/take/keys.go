@@ -2,6 +2,7 @@ package take
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -10,12 +11,16 @@ import (
 	"github.com/aicl-go/aicl/vocab"
 )
 
-// readNames holds, by head and loose spelling, the names by which rules and
-// :from facts read a part of such a form, at any depth.
-type readNames map[string]map[string][]string
+// A reading is what the rules and :from facts of a vocabulary read of a do.
+type reading struct {
+	vocabulary *vocab.Vocabulary
+	patterns   map[string][]*ast.Form         // by head
+	names      map[string]map[string][]string // of a form's parts at any depth, by head and loose spelling
+	written    func() spellingSet
+}
 
-func namesReadBy(v *vocab.Vocabulary) readNames {
-	read := readNames{}
+func readingOf(v *vocab.Vocabulary) *reading {
+	read := &reading{v, map[string][]*ast.Form{}, map[string]map[string][]string{}, sync.OnceValue(func() spellingSet { return writtenIn(v) })}
 	for _, rule := range v.Rules() {
 		var paths []string
 		patterns := []*ast.Form{rule.On}
@@ -32,12 +37,12 @@ func namesReadBy(v *vocab.Vocabulary) readNames {
 			return true
 		})
 		for _, pattern := range patterns {
-			read.add(v, pattern, paths)
+			read.add(pattern, paths)
 		}
 	}
 	for _, word := range v.Words() {
 		for _, pattern := range word.From {
-			read.add(v, pattern, nil)
+			read.add(pattern, nil)
 		}
 	}
 	return read
@@ -51,18 +56,19 @@ func earlierPattern(t ast.Term) (pattern *ast.Form) {
 	return pattern
 }
 
-func (r readNames) add(v *vocab.Vocabulary, pattern *ast.Form, paths []string) {
+func (r *reading) add(pattern *ast.Form, paths []string) {
+	r.patterns[pattern.Head] = append(r.patterns[pattern.Head], pattern)
 	names := append(namesIn(pattern), paths...)
-	if word := v.Word(pattern.Head); word != nil {
+	if word := r.vocabulary.Word(pattern.Head); word != nil {
 		for _, arg := range word.Args[:min(len(word.Args), len(pattern.Args))] {
 			names = append(names, nameOfKey(arg.Name))
 		}
 	}
 	for _, name := range names {
-		if r[pattern.Head] == nil {
-			r[pattern.Head] = map[string][]string{}
+		if r.names[pattern.Head] == nil {
+			r.names[pattern.Head] = map[string][]string{}
 		}
-		if alike, loose := r[pattern.Head], spelling.Loose(name); !slices.Contains(alike[loose], name) {
+		if alike, loose := r.names[pattern.Head], spelling.Loose(name); !slices.Contains(alike[loose], name) {
 			alike[loose] = append(alike[loose], name)
 		}
 	}
@@ -97,18 +103,14 @@ func nameOfKey(key string) string {
 // that its performer could take for one that they read, as Go's JSON reader does
 // with another case. Without such a key it returns nil.
 func (l *Ledger) lookalike(do *ast.Message) (objection *ast.Message) {
-	v := l.performer.Client.Vocabulary
-	if l.read == nil {
-		l.read = namesReadBy(v)
-	}
 	ast.Walk(ast.NewList(do.Body...), func(t ast.Term) bool {
 		f, ok := t.(*ast.Form)
-		if !ok || l.read[f.Head] == nil {
-			return objection == nil && len(l.read) > 0
+		if !ok || l.read().names[f.Head] == nil {
+			return objection == nil && len(l.read().names) > 0
 		}
 		for _, name := range namesIn(f) {
-			read := l.read[f.Head][spelling.Loose(name)]
-			if len(read) > 0 && !slices.Contains(read, name) && !declares(v.Word(f.Head), name) {
+			read := l.read().names[f.Head][spelling.Loose(name)]
+			if len(read) > 0 && !slices.Contains(read, name) && !declares(l.read().vocabulary.Word(f.Head), name) {
 				objection = refusalf("the key %q of %s could be taken for %q, which a rule reads; spell it so, or leave it out", diag.Shorten(name), f.Head, read[0])
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -21,7 +22,8 @@ type Ledger struct {
 	self      ast.Name
 	view      *client.Conversation
 	log       *validate.Log
-	read      readNames // nil until a do is screened
+	read      func() *reading
+	uses      map[uint64][]use // by the plain hash of a spelling
 
 	pending  map[int]*pending // by position
 	children map[int]*child   // by their own position
@@ -55,6 +57,7 @@ type child struct {
 func NewLedger(p Performer, view *client.Conversation) *Ledger {
 	return &Ledger{
 		performer: p, self: p.Client.Name, view: view, log: view.Log(),
+		read: sync.OnceValue(func() *reading { return readingOf(p.Client.Vocabulary) }), uses: map[uint64][]use{},
 		pending: map[int]*pending{}, children: map[int]*child{}, made: map[int][]*child{},
 	}
 }
@@ -69,6 +72,9 @@ func (l *Ledger) Note(entry bus.Entry) {
 	m, target := entry.Message, l.at(entry.N).ReplyTo
 	if m.Act == ast.Do && m.From != l.self && (m.To == l.self || m.To == ast.Everyone) {
 		l.pending[entry.N] = &pending{Entry: entry}
+	}
+	if m.Act == ast.Do {
+		l.noteSpellings(entry.N, m)
 	}
 	if m.From == l.self && !l.view.Forged(entry.N) {
 		l.noteOwn(entry)
