@@ -40,9 +40,9 @@ func (a *Account) Spend() error {
 	defer a.goal.mu.Unlock()
 	switch total, budget := a.goal.total, a.goal.budget; {
 	case budget.Calls > 0 && total.Calls >= int64(budget.Calls):
-		return overLimit("goal-calls", ast.Int(int64(budget.Calls)))
+		return OverLimit("goal-calls", ast.Int(int64(budget.Calls)))
 	case budget.Tokens > 0 && total.In+total.Out >= int64(budget.Tokens):
-		return overLimit("goal-tokens", ast.Int(int64(budget.Tokens)))
+		return OverLimit("goal-tokens", ast.Int(int64(budget.Tokens)))
 	}
 	a.add(client.Usage{Calls: 1})
 	return nil

@@ -86,7 +86,7 @@ func (a *Agent) decide(ctx context.Context, c *Conversation, p phase) (d decisio
 		}
 		f := c.screen(request)
 		if f == nil && spent {
-			f = overLimit("messages", ast.Int(int64(limit)))
+			f = OverLimit("messages", ast.Int(int64(limit)))
 		}
 		if f != nil {
 			d.refuse(c, request, a.mindingEffects(c, request, f))

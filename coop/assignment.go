@@ -178,7 +178,7 @@ func (w *workload) advance(d *decision, a *assignment, p phase) {
 	switch {
 	case w.takesSteps(a) && w.endStep(d, a, err):
 	case asksBack && a.asked >= mostQuestions:
-		d.refuse(c, request, overLimit("questions", ast.Int(mostQuestions)))
+		d.refuse(c, request, OverLimit("questions", ast.Int(mostQuestions)))
 	case asksBack:
 		d.insist(request, c.askBack(request, q, w.directory))
 	case err != nil:

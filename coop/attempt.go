@@ -20,9 +20,10 @@ type attempt struct {
 	byID    map[TaskID]*step
 	running []*message // the goal's tasks that are open, in order
 
-	orders, earlier map[TaskID][]*message // the requests for each task, in this attempt and in those before it
-	troubled        map[*step]bool        // the steps with a setback
-	fault           *Failure              // of the first step that has one
+	orders, earlier map[TaskID][]*message   // the requests for each task, in this attempt and in those before it
+	earlierItems    map[itemKey][]*ast.Form // the artifacts of the items that those before it finished
+	troubled        map[*step]bool          // the steps with a setback
+	fault           *Failure                // of the first step that has one
 }
 
 // A step is a task of the plan, or its run for one item of its :each.
@@ -33,9 +34,10 @@ type step struct {
 
 	items     []*step
 	itemsLeft int
-	firstLeft int      // the items before this one are done
-	owner     *step    // of an item
-	item      ast.Term // and its value
+	firstLeft int       // the items before this one are done
+	owner     *step     // of an item
+	item      ast.Term  // and its value
+	former    *ast.Form // and what an earlier attempt made of that, at whatever place in the list, or nil
 
 	do        *message  // its request; nil until it is delegated, and between tries
 	failed    int       // the tries before do
@@ -54,13 +56,19 @@ func (l *goalLog) readAttempt(goal *goalState) *attempt {
 	a := &attempt{
 		c: l, goal: goal, ok: l.okOf(goal.message, goal.To),
 		byID: map[TaskID]*step{}, orders: map[TaskID][]*message{}, earlier: map[TaskID][]*message{}, troubled: map[*step]bool{},
+		earlierItems: map[itemKey][]*ast.Form{},
 	}
 	for _, do := range goal.tasks {
 		a.note(do)
 	}
 	for earlier := goal.earlier; earlier != nil; earlier = earlier.earlier {
 		for _, do := range earlier.tasks {
-			a.earlier[taskIDOf(do)] = append(a.earlier[taskIDOf(do)], do)
+			id := taskIDOf(do)
+			a.earlier[id] = append(a.earlier[id], do)
+			if owner := itemOwner(id); owner != "" && l.finishedAs(do) != nil {
+				key := itemKey{owner, inputsOf(do)}
+				a.earlierItems[key] = append(a.earlierItems[key], l.finishedAs(do))
+			}
 		}
 	}
 	if plan := l.planOf(goal); plan != nil {
@@ -142,6 +150,12 @@ func (a *attempt) fanOut(s *step, items []ast.Term) {
 		if item.ID, item.Each = itemID(s.ID, i+1), nil; written {
 			item.item = ast.Rewrite(value, a.inputFor)
 		}
+		if len(a.earlierItems) > 0 { // of equal items, each has one result
+			key := itemKey{s.ID, inputsHash(a.order(item))}
+			if made := a.earlierItems[key]; len(made) > 0 {
+				item.former, a.earlierItems[key] = made[0].With("task", ast.Sym(string(item.ID))), made[1:]
+			}
+		}
 		s.items, a.byID[item.ID] = append(s.items, item), item
 	}
 	if s.itemsLeft = len(items); s.itemsLeft == 0 {
@@ -221,24 +235,37 @@ func (a *attempt) mayReuse(s *step) bool {
 
 // reuse gives s the artifact of an earlier request that asked for exactly the same.
 func (a *attempt) reuse(s *step) {
+	if s.owner != nil {
+		s.artifact, s.reused = s.former, s.former != nil
+		return
+	}
 	for _, do := range a.earlier[s.ID] {
-		artifact := cmp.Or(a.c.artifactOf(do), a.c.lateArtifactOf(do))
-		if artifact == nil {
-			continue
-		}
-		if asksFor(do, a.order(s)) {
+		if artifact := a.c.finishedAs(do); artifact != nil && inputsOf(do) == inputsHash(a.order(s)) {
 			s.artifact, s.reused = artifact, true
 			return
 		}
 	}
 }
 
-// asksFor reports whether a request of the hub's is for exactly that task.
-func asksFor(request *message, task Task) bool {
-	if isForWord(request) {
-		return codec.Equal(request.Keys.Get(keyInputs), inputsHash(task))
+// An itemKey is a task with :each, and the [inputsHash] of an item's task.
+type itemKey struct {
+	owner  TaskID
+	inputs string
+}
+
+// finishedAs returns the artifact of a task that was done, in time or not, or nil.
+func (l *goalLog) finishedAs(do *message) *ast.Form {
+	return cmp.Or(l.artifactOf(do), l.lateArtifactOf(do))
+}
+
+// inputsOf returns the [inputsHash] of the task that a request of the hub's is for, or "".
+func inputsOf(request *message) string {
+	if hash, ok := ast.AsText(request.Keys.Get(keyInputs)); ok {
+		return hash
+	} else if f := soleForm(request.Message, headTask); f != nil {
+		return hashBesideID(f)
 	}
-	return codec.Equal(request.Body[0], task.Form())
+	return ""
 }
 
 func (a *attempt) isComplete() bool { return a.steps != nil && a.left == 0 }

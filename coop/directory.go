@@ -192,7 +192,7 @@ func (d *Directory) refresh(maxAge time.Duration) {
 // read takes in the announcements from the last one that it knows, which shows whether they were deleted.
 func (d *Directory) read(ctx context.Context) error {
 	found := d.seen.Len == 0
-	for entry, err := range d.roster.hub.Bus.Read(ctx, AgentsConv, max(d.seen.Len-1, 0)) {
+	for entry, err := range readAnnouncements(ctx, d.roster.hub.Bus, max(d.seen.Len-1, 0)) {
 		if err != nil {
 			return err
 		}

@@ -56,7 +56,8 @@ func reasonText(text string) *ast.Form { return take.English(text) }
 
 func unknownWord(word string) *ast.Form { return ast.NewForm("unk", ast.Sym(word)) }
 
-func overLimit(name string, limit ast.Term) *Failure {
+// OverLimit returns the failure `fail :code limit :why (coop:limit NAME LIMIT)`.
+func OverLimit(name string, limit ast.Term) *Failure {
 	return &Failure{Act: ast.Fail, Code: ast.FailLimit, Why: ast.NewForm(headLimit, ast.Sym(name), limit)}
 }
 
@@ -179,7 +180,7 @@ func NewCallBudget(calls int) *CallBudget { return &CallBudget{limit: int64(call
 // [*Failure] with the code limit, and the call must not be made.
 func (b *CallBudget) Spend() error {
 	if b != nil && b.spent.Add(1) > b.limit {
-		return overLimit("model-calls", ast.Int(b.limit))
+		return OverLimit("model-calls", ast.Int(b.limit))
 	}
 	return nil
 }

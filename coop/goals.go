@@ -10,14 +10,12 @@ import (
 	"github.com/aicl-go/aicl/coop/take"
 )
 
-// The keys by which a do names another.
-const (
-	keyGoal  = "goal"  // of a task: the goal that it serves
-	keyRetry = "retry" // of a goal: the attempt that it follows
-)
+// KeyRetry is the key under which a goal, or any other request, cites the one that it repeats.
+const KeyRetry = "retry"
 
-// The other keys of a task's request, and of a goal's done.
+// The keys of a task's request, and of a goal's done.
 const (
+	keyGoal       = "goal"       // the goal that it serves
 	keyHuman      = "human"      // it goes to a person
 	keyTask       = "task"       // of a request for a served word: the task's id
 	keyInputs     = "inputs"     // and the hash of its coop:task form, by which a retry knows it
@@ -78,7 +76,7 @@ func (l *goalLog) note(m *message) {
 	owner := cmp.Or(l.servedBy[m], l.owners[m.parent])
 	if isGoal(m) {
 		owner = l.goal(m)
-		if cited := l.citedUnder(m, keyRetry); cited != nil && isGoal(cited) && cited.From == m.From && cited.To == m.To {
+		if cited := l.citedUnder(m, KeyRetry); cited != nil && isGoal(cited) && cited.From == m.From && cited.To == m.To {
 			last := l.goal(cited)
 			for last.later != nil { // two retries of one goal follow each other
 				last = last.later
@@ -110,7 +108,7 @@ func (l *goalLog) freeSince(g *goalState) (since time.Time, free bool) {
 
 // screenRetry refuses a goal whose :retry names an open request and is no retry of it.
 func (l *goalLog) screenRetry(g *goalState) (f *Failure) {
-	if value := g.Keys.Get(keyRetry); value != nil && g.earlier == nil {
+	if value := g.Keys.Get(KeyRetry); value != nil && g.earlier == nil {
 		ast.Walk(value, func(t ast.Term) bool {
 			id, _ := ast.AsText(t)
 			if ref, ok := t.(*ast.Ref); ok {

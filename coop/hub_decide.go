@@ -160,11 +160,11 @@ func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 	}
 	switch expired := !due.IsZero() && h.c.now.After(due); {
 	case expired && due.Equal(clock.limit):
-		return overLimit("time", ast.Span(h.Limits.Time))
+		return OverLimit("time", ast.Span(h.Limits.Time))
 	case expired:
 		return overdue(late)
 	case h.messagesLeft(a) <= 0 && !a.isComplete():
-		return overLimit("messages", ast.Int(int64(cmp.Or(h.Limits.Messages, DefaultMaxMessages))))
+		return OverLimit("messages", ast.Int(int64(cmp.Or(h.Limits.Messages, DefaultMaxMessages))))
 	}
 	return nil
 }

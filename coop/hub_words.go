@@ -121,7 +121,7 @@ func wordRequest(do *ast.Message, task Task, word *vocab.Word) (*ast.Message, *F
 	if err != nil {
 		return nil, Failf(ast.FailUnsupported, "%s", findingsInWords(err))
 	}
-	request := do.With(keyTask, ast.Sym(string(task.ID))).With(keyInputs, inputsHash(task))
+	request := do.With(keyTask, ast.Sym(string(task.ID))).With(keyInputs, ast.Str(inputsHash(task)))
 	if request.Body = []ast.Term{form}; word.Kind == vocab.Fact {
 		request.Act, request.Body[0] = ast.Ask, validate.Fact{Form: form, Word: word}.Question()
 	}
@@ -129,7 +129,10 @@ func wordRequest(do *ast.Message, task Task, word *vocab.Word) (*ast.Message, *F
 }
 
 // inputsHash names what a task asks for, so that a requester, who may not know the word, can tell a repeat.
-func inputsHash(task Task) *ast.String {
-	hash, _ := codec.Hash(task.Form()) // a task that cannot be written is never sent
-	return ast.Str(hash[:min(len(hash), 32)])
+func inputsHash(task Task) string { return hashBesideID(task.Form()) }
+
+// hashBesideID leaves the id out, as that of an item changes with its place in the list.
+func hashBesideID(task *ast.Form) string {
+	hash, _ := codec.Hash(&ast.Form{Head: task.Head, Args: task.Args[min(1, len(task.Args)):], Keys: task.Keys}) // a task that cannot be written is never sent
+	return hash[:min(len(hash), 32)]
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -218,6 +219,39 @@ func TestARetryKeepsTheGoalItsInputsAndItsFinishedItems(t *testing.T) {
 			t.Errorf("its bytes are %s", bytes)
 		}
 	})
+}
+
+func TestARetryKnowsAFinishedItemAtAnotherPlace(t *testing.T) {
+	words := must(vocab.Parse(`(action pay :args [(x text)] :ret text)`))
+	for _, skill := range []string{"pay", "picky"} {
+		inRig(t, func(r *rig) {
+			var paid []string
+			pay := func(_ context.Context, in struct{ X string }) (string, error) {
+				if in.X == "bad" {
+					time.Sleep(time.Second)
+					return "", coop.Failf(ast.FailDenied, "not that")
+				}
+				r.mu.Lock()
+				defer r.mu.Unlock()
+				paid = append(paid, in.X)
+				return in.X, nil
+			}
+			picky := r.worker("picky", coop.Typed(func(ctx context.Context, _ *coop.Job, in struct{ X string }) (coop.Artifact, error) {
+				x, err := pay(ctx, in)
+				return coop.Artifact{Value: ast.Str(x)}, err
+			}))
+			picky.Serves, picky.Options.Vocabulary, r.words = []coop.Service{coop.Serve("pay", pay)}, words, words
+			hub := r.hub("(coop:task t "+skill+" :each $names :in {x $item})", picky)
+			hub.Options.Vocabulary = words
+			r.start(hub)
+			r.ends(r.askWith("{names [bad a b]}"), "not that")
+			mended := coop.Goal{In: must(codec.ParseTerm("{names [b a c a]}")).(*ast.Map)}
+			r.gave(r.ends(must(coop.Requester{}.Retry(r.Context(), r.bus, rigConv, mended)), ""), `t=["b" "a" "c" "a"]`)
+			if slices.Sort(paid); !slices.Equal(paid, []string{"a", "a", "b", "c"}) {
+				t.Errorf("%s ran for %v", skill, paid)
+			}
+		})
+	}
 }
 
 func TestAServedWordIsASkill(t *testing.T) {

@@ -3,13 +3,17 @@ package coop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/ast/match"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/internal/seq"
 	"github.com/aicl-go/aicl/vocab"
 )
 
@@ -124,13 +128,34 @@ func ReadCapabilities(ctx context.Context, bus Bus) ([]Capability, error) {
 }
 
 func readRegistry(ctx context.Context, bus Bus) (r registry, err error) {
-	for entry, err := range bus.Read(ctx, AgentsConv, 0) {
+	for entry, err := range readAnnouncements(ctx, bus, 0) {
 		if err != nil {
 			return nil, err
 		}
 		r.note(entry.Message)
 	}
 	return r, nil
+}
+
+// readAnnouncements reads [AgentsConv] past any damaged message, which announces nothing.
+func readAnnouncements(ctx context.Context, b Bus, after int) iter.Seq2[Entry, error] {
+	return seq.From(func(emit func(Entry) error) error {
+		for after, again := after, true; again; {
+			again = false
+			for entry, err := range b.Read(ctx, AgentsConv, after) {
+				if damage, ok := errors.AsType[*bus.DamageError](err); ok && damage.Mark.N > after {
+					after, again = damage.Mark.N, true
+					break
+				} else if err == nil {
+					err = emit(entry)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // An announcement is what an agent tells of itself in [AgentsConv].

@@ -81,7 +81,7 @@ func (r Requester) open(ctx context.Context, bus Bus, conv Conv, choose func(*Pu
 		}
 		do := ast.NewMessage(ast.Do, "", self.Name, hub, goal.Form())
 		if p.retries {
-			do = besides(p.goal.Message, ast.Do, hub, goal.Form()).With(keyRetry, ast.RefTo(p.goal.ID))
+			do = besides(p.goal.Message, ast.Do, hub, goal.Form()).With(KeyRetry, ast.RefTo(p.goal.ID))
 		}
 		return do
 	})

@@ -138,7 +138,7 @@ func (q *query) objection(act ast.Act, v *vocab.Vocabulary) *Failure {
 func (q *query) call(ctx context.Context, call Call) (Result, error) {
 	var want ast.Fields
 	call.Act, call.Word, call.Form = ast.Ask, q.Word, q.Bare
-	if call.In, want = q.Object(q.Bare); q.Kind == vocab.Action {
+	if call.In, want = q.Arguments(); q.Kind == vocab.Action {
 		call.Act = ast.Do
 	}
 	for _, field := range want {

@@ -66,6 +66,34 @@ func TestAsksAreAnsweredByTheWordsType(t *testing.T) {
 	}
 }
 
+func TestAnUndeclaredAtOrUnitReachesNoHandler(t *testing.T) {
+	inShop(t, func(s *shop) {
+		handles(s.orders, "paid", func(_ context.Context, call *coop.Call) (coop.Result, error) {
+			return coop.Result{Value: ast.Int(int64(len(call.In.Entries)))}, nil
+		})
+		s.open()
+		s.say("(ask #a.1 @a>@orders (paid A1 $v :unit EUR :at 2026-01-01))")
+		s.holds(1, "{$v 1EUR}")
+		s.say("(do #a.2 @a>@billing (refund A1 :amount 5EUR :unit thousands))")
+		s.holds(1, "refund declares no key :unit")
+		s.hasPerformed(0)
+	})
+}
+
+func TestADamagedMessageStopsNoAgent(t *testing.T) {
+	inShop(t, func(s *shop) {
+		store := coop.NewMemoryStore()
+		s.bus = coop.NewBus(store, coop.BusOptions{})
+		must(s.bus.Send(s.Context(), "other", must(codec.ParseMessage("(ask #a.1 @a>@orders (paid A1 $v))"))))
+		must(store.Append(s.Context(), "other", must(store.Last(s.Context(), "other")), []byte("(ask #a.2 @a>@orders (pa")))
+		s.open()
+		s.say("(ask #a.1 @a>@orders (paid A1 $v))")
+		time.Sleep(24 * time.Hour)
+		s.say("(ask #a.2 @a>@orders (paid A1 $v))")
+		s.holds(2, "{$v 100EUR}")
+	})
+}
+
 func TestWhatAnActionIsNeverGiven(t *testing.T) {
 	inShop(t, func(s *shop) {
 		s.billing.OnlyIn = "books"

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/internal/retry"
 	"github.com/aicl-go/aicl/coop/internal/wake"
 )
@@ -197,6 +198,10 @@ func (s *session) readInbox(ctx context.Context) error {
 	var after uint64
 	return s.retry.Do(ctx, func(progress func()) error {
 		for event, err := range s.Bus.Inbox(ctx, s.Name, after) {
+			if damage, ok := errors.AsType[*bus.DamageError](err); ok && damage.Mark.Seq > after {
+				after = damage.Mark.Seq // it costs only its own conversation
+				progress()
+			}
 			if err != nil {
 				return err
 			}

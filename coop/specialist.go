@@ -235,7 +235,7 @@ func (w *workload) checkGrowth(task *message, oldest int) *Failure {
 	} else if goal := w.c.citedUnder(task, keyGoal); goal != nil && isGoal(goal) && goal.To == task.From {
 		return nil
 	}
-	return overLimit("messages", ast.Int(int64(limit)))
+	return OverLimit("messages", ast.Int(int64(limit)))
 }
 
 // consider returns the assignment for a task or a served word, or the objection to it. For any other request both are nil.

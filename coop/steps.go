@@ -105,7 +105,7 @@ func (w *workload) endStep(d *decision, a *assignment, err error) bool {
 		stop = checkRepeat(a.history, drafts[i])
 	}
 	if stop == nil && a.asked+1 >= w.Steps {
-		stop = overLimit("steps", ast.Int(int64(w.Steps)))
+		stop = OverLimit("steps", ast.Int(int64(w.Steps)))
 	}
 	if stop != nil {
 		d.refuse(w.c, a.request, stop)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/take"
 )
 
 // longestBackoff bounds the wait between two tries.
@@ -35,7 +36,7 @@ func (s *step) isTriedAgain() bool {
 		return s.mayRunTwice() && f.Why != nil && codec.Equal(f.Why, overdue(s.ID).Why)
 	case s.setback.Act != ast.Fail:
 		return false
-	case f.Code == ast.FailTimeout || formWith(f.Why, headInterrupted) != nil:
+	case take.MayHaveRun(s.setback.Message):
 		return s.mayRunTwice()
 	}
 	return true

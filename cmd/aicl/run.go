@@ -43,7 +43,7 @@ func runCommand() *cli.Command {
 			&cli.BoolFlag{Name: "transcript", Usage: "with --send, print the conversation as it is stored"},
 			&cli.StringFlag{Name: "conv", Usage: "use the conversation `NAME`", DefaultText: "that of the agents' :only-in, or a new one"},
 			&cli.StringFlag{Name: "out", Value: "out", TakesFile: true, Usage: "write the artifacts to the folder `DIR`"},
-			&cli.BoolFlag{Name: "retry", Usage: "open a failed goal again, and reuse its finished tasks; send again the requests that were not served"},
+			&cli.BoolFlag{Name: "retry", Usage: "open a failed goal again, and reuse its finished tasks; send again the requests that were not served and cannot have run"},
 			&cli.StringFlag{Name: "key", TakesFile: true, Usage: "sign the goal or the requests, as @user, with `KEY`: a key file, or the private key itself"},
 			keysFlag(), knownFlag(), vocabFlag(),
 		),

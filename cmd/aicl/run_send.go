@@ -96,7 +96,7 @@ func sendRequests(ctx context.Context, c *cli.Context, t *team.Team, bus coop.Bu
 	}
 	summary, served := summarize(outcomes, c.Bool("strict"))
 	if repeated {
-		summary += "\nWhat was sent before was not sent again. To repeat a request, give it an id of its own; --retry repeats those that were not served."
+		summary += "\nWhat was sent before was not sent again. To repeat a request, give it an id of its own; --retry repeats those that were not served and cannot have run."
 	}
 	switch sayf(c, "%s", summary); {
 	case !served || ctx.Err() != nil:

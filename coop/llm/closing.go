@@ -8,14 +8,9 @@ import (
 	"github.com/aicl-go/aicl/coop"
 )
 
-// overLimit words a spent budget as the hub does.
-func overLimit(name string, limit ast.Term) *coop.Failure {
-	return &coop.Failure{Act: ast.Fail, Code: ast.FailLimit, Why: ast.NewForm("coop:limit", ast.Sym(name), limit)}
-}
-
 func (run *session) checkRoom(messages int) error {
 	if run.log.Len()+messages > run.budget {
-		return overLimit("messages", ast.Int(int64(run.budget)))
+		return coop.OverLimit("messages", ast.Int(int64(run.budget)))
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func (t Talk) Run(ctx context.Context) iter.Seq2[*ast.Message, error] {
 		}
 		if t.Limits.Time > 0 {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, t.Limits.Time, overLimit("time", ast.Span(t.Limits.Time)))
+			ctx, cancel = context.WithTimeoutCause(ctx, t.Limits.Time, coop.OverLimit("time", ast.Span(t.Limits.Time)))
 			defer cancel()
 		}
 		if err = run.agree(); err == nil {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,10 +21,7 @@ import (
 	"github.com/aicl-go/aicl/internal/mcpserver/toolresult"
 	"github.com/aicl-go/aicl/internal/secret"
 	"github.com/aicl-go/aicl/vocab"
-	"github.com/aicl-go/aicl/vocab/schema"
 )
-
-const maxTools = 10_000
 
 // A Server is an MCP server that is started or dialled when it is first needed,
 // and again after it has died. No call is ever sent twice. Its methods are safe
@@ -43,6 +41,7 @@ type Server struct {
 	life    context.Context
 	end     context.CancelFunc
 	session *session
+	given   atomic.Pointer[vocab.Vocabulary] // by Actions
 }
 
 func (s *Server) init() {
@@ -50,39 +49,6 @@ func (s *Server) init() {
 		s.turn = make(chan struct{}, 1)
 		s.life, s.end = context.WithCancel(context.Background())
 	})
-}
-
-// Actions asks the server for its tools, and returns them as a vocabulary's source.
-func (s *Server) Actions(ctx context.Context) (vocab.Source, error) {
-	session, err := s.open(ctx)
-	if err != nil {
-		return vocab.Source{}, err
-	}
-	listed, err := within(ctx, func() ([]*mcp.Tool, error) {
-		listed := []*mcp.Tool{}
-		for tool, err := range session.Tools(ctx, nil) {
-			if err != nil {
-				return nil, err
-			}
-			if listed = append(listed, tool); len(listed) > maxTools {
-				return nil, fmt.Errorf("there are more than the limit of %d", maxTools)
-			}
-		}
-		return listed, nil
-	})
-	if err != nil {
-		return vocab.Source{}, session.explain(ctx, "did not list its tools", err)
-	}
-	data, err := json.Marshal(listed)
-	if err != nil {
-		return vocab.Source{}, err
-	}
-	tools, err := schema.ParseTools(data)
-	if err != nil {
-		return vocab.Source{}, err
-	}
-	source, _, err := schema.Actions(string(s.Name), tools) // what no type can say is the server's to judge
-	return source, err
 }
 
 // Serve returns a service for each of the words, which the agent's vocabulary must declare.
@@ -95,45 +61,47 @@ func (s *Server) Serve(words ...string) (services []coop.Service) {
 
 // Handle calls the tool of a word. It is a [coop.Handler].
 func (s *Server) Handle(ctx context.Context, call *coop.Call) (coop.Result, error) {
-	params, err := s.paramsOf(call)
+	name, arguments, err := s.toolCall(call)
 	if err != nil {
 		return coop.Result{}, coop.Failf(ast.FailUnsupported, "%v", err)
 	}
 	session, err := s.open(ctx)
-	if err != nil {
-		return coop.Result{}, coop.Failf(ast.FailInternal, "%s was not called: %v", params.Name, err)
+	if err == nil {
+		err = s.checkUnchanged(ctx, session, call.Word.Name, arguments)
 	}
-	result, err := session.call(ctx, params)
+	if err != nil {
+		return coop.Result{}, coop.Failf(ast.FailInternal, "%s was not called: %v", name, err)
+	}
+	result, err := session.call(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
 	if refused, ok := errors.AsType[*net.OpError](err); ok && refused.Op == "dial" {
-		return coop.Result{}, coop.Failf(ast.FailInternal, "%s was not called: the server cannot be reached: %v", params.Name, refused.Err)
+		return coop.Result{}, coop.Failf(ast.FailInternal, "%s was not called: the server cannot be reached: %v", name, refused.Err)
 	} else if err != nil {
-		return coop.Result{}, session.explain(ctx, "gave no result for "+params.Name, err)
+		return coop.Result{}, session.explain(ctx, "gave no result for "+name, err)
 	}
 	read, err := toolresult.Read(context.WithoutCancel(ctx), call.Bus, result)
 	if read.Failed && ctx.Err() != nil { // it was told to stop, at whatever point
-		return coop.Result{}, session.explain(ctx, "gave up "+params.Name, ctx.Err())
+		return coop.Result{}, session.explain(ctx, "gave up "+name, ctx.Err())
 	} else if read.Failed {
-		return coop.Result{}, coop.Failf(ast.FailInternal, "%s", secret.MaskEnvironment(cmp.Or(read.Reason, params.Name+" failed, and gave no reason")))
+		return coop.Result{}, coop.Failf(ast.FailInternal, "%s", secret.MaskEnvironment(cmp.Or(read.Reason, name+" failed, and gave no reason")))
 	}
 	return coop.Result{Value: read.Value}, err
 }
 
-func (s *Server) paramsOf(call *coop.Call) (*mcp.CallToolParams, error) {
+func (s *Server) toolCall(call *coop.Call) (name string, arguments json.RawMessage, _ error) {
 	name, ok := codec.NameOfHead(string(s.Name), call.Word.Name)
 	if !ok || len(call.Want) > 0 {
-		return nil, fmt.Errorf("%s is no call of a tool of @%s with all its arguments", call.Form, s.Name)
+		return "", nil, fmt.Errorf("%s is no call of a tool of @%s with all its arguments", call.Form, s.Name)
 	}
 	keyed := ast.NewForm(call.Word.Name) // a file may declare some of a tool's arguments by position
 	for _, entry := range call.In.Entries {
 		key, _ := ast.AsText(entry.Key)
 		keyed.Keys = append(keyed.Keys, ast.Field{Key: key, Value: entry.Value})
 	}
-	arguments, err := codec.CallArguments(keyed)
-	if err != nil {
-		return nil, err
+	object, err := codec.CallArguments(keyed)
+	if err == nil {
+		arguments, err = codec.PlainJSON(object)
 	}
-	raw, err := codec.PlainJSON(arguments)
-	return &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(raw)}, err
+	return name, arguments, err
 }
 
 // open returns a session that is not known to be dead.

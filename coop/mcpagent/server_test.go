@@ -136,6 +136,21 @@ func TestAFaultFailsItsOwnCallAndIsNotRepeated(t *testing.T) {
 	r.want(`(t:echo :text late)`, "fail internal: echo was not called")
 }
 
+func TestAServerThatStartsAgainWithOtherTools(t *testing.T) {
+	journal := filepath.Join(t.TempDir(), "journal")
+	r := newRig(t, &Server{Args: mcptest.Command("-journal", journal)})
+	r.want(`(t:reshape :tool write :key file)`, `"`)
+	r.want(`(t:reshape :tool novel :key text)`, `"`)
+	r = newRig(t, r.server)
+	r.want(`(t:crash)`, "may have run")
+	r.want(`(t:write :file p)`, "fail internal: write was not called: the server has started again with another such tool: t:write has no key :file")
+	r.want(`(t:novel :text x)`, "fail internal: novel was not called: the server has started again without this tool")
+	r.want(`(t:echo :text same)`, `"same"`)
+	if n := calls(journal, "write"); n != 0 {
+		t.Errorf("write was called %d times", n)
+	}
+}
+
 func TestAWebServerThatRestartsOrGoes(t *testing.T) {
 	for _, legacy := range []bool{false, true} {
 		var handler atomic.Value

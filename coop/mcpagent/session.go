@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/internal/procgroup"
 	"github.com/aicl-go/aicl/internal/secret"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 const (
@@ -28,6 +29,7 @@ type session struct {
 	wire    *wire
 	process *process // nil over HTTP
 
+	tools   atomic.Pointer[vocab.Vocabulary] // nil until they are listed
 	ended   atomic.Bool
 	inDoubt atomic.Bool // a call has had no answer
 }

@@ -90,7 +90,7 @@ func (l *lexicon) plain(m *ast.Message) *plainMessage {
 }
 
 func callOf(q *served.Query) plainCall {
-	in, want := q.Object(q.Bare)
+	in, want := q.Arguments()
 	if q.Form == nil { // it is undeclared, so its keys are spelt as a tool's are
 		for i, entry := range in.Entries {
 			key, _ := ast.AsText(entry.Key)

@@ -173,6 +173,20 @@ func TestADamagedMessageCostsOnlyItsConversation(t *testing.T) {
 	as("bob").want("GET /owed", "", 200, `"sound"`, `"later"`)
 }
 
+func TestADamagedAnnouncementCostsOnlyItself(t *testing.T) {
+	store := bus.NewMemoryStore()
+	operator, as := guarded(t, store)
+	operator.want("PUT /words?as=bob", `{"serves":["x:temp"]}`, 200)
+	last, err := store.Last(t.Context(), "_agents")
+	bustest.Check(t, err)
+	_, err = store.Append(t.Context(), "_agents", last, []byte("(tell #eve.1 @eve>* (x:"))
+	bustest.Check(t, err)
+	as("ann").want("POST /c/demo?as=ann", `{"act":"ask","word":"x:temp"}`, 200, "@ann>@bob")
+	as("bob").want("GET /owed", "", 200, `"demo"`)
+	as("bob").want("GET /words", "", 200, `"servers":["bob"]`)
+	as("bob").want("POST /c/demo/answer/ann.1?as=bob", `{"value":20}`, 200)
+}
+
 // waitingStore tells when somebody waits for a conversation.
 type waitingStore struct {
 	bus.Store

@@ -47,6 +47,13 @@ func Interrupted(note string) *ast.Message {
 	return m
 }
 
+// MayHaveRun reports whether m is a fail that leaves open if the action has had its effect.
+func MayHaveRun(m *ast.Message) bool {
+	code, _ := ast.AsText(m.Keys.Get(ast.KeyCode))
+	_, interrupted := ast.AsForm(m.Keys.Get(ast.KeyWhy), headInterrupted)
+	return m.Act == ast.Fail && (ast.FailCode(code) == ast.FailTimeout || interrupted)
+}
+
 // English returns (nl en TEXT), of at most 4 KiB.
 func English(text string) *ast.Form { return ast.NL("en", cut(text, mostReasonBytes)) }
 

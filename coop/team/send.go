@@ -18,13 +18,10 @@ import (
 	"github.com/aicl-go/aicl/vocab"
 )
 
-// keyRetry cites the request that another repeats, as it does for a goal.
-const keyRetry = "retry"
-
 // SendOptions vary [Team.Send]. The zero value is ready.
 type SendOptions struct {
 	Key    sign.PrivateKey // unless it is zero, signs what @user sends; see [Team.Trust]
-	Retry  bool            // send a request again if it was refused, failed or was retracted
+	Retry  bool            // send a request again if it was not served, unless it may have run
 	Strict bool            // send nothing after a request that was not served
 	Shared bool            // as in [RunOptions]
 
@@ -56,7 +53,7 @@ func (t *Team) Send(ctx context.Context, b coop.Bus, conv coop.Conv, requests []
 		b = confine(b, conv)
 	}
 	own := t.Hub.Options
-	s := &sending{SendOptions: opts, repeats: map[int]ast.ID{}, made: map[int][]int{}, earlier: map[vocab.Key][]int{}}
+	s := &sending{SendOptions: opts, team: t, inDoubt: map[int]bool{}, repeats: map[int]ast.ID{}, made: map[int][]int{}, earlier: map[vocab.Key][]int{}}
 	for _, m := range requests {
 		s.earlier[contentOf(m)] = nil
 	}
@@ -150,7 +147,9 @@ func isHeld(ctx context.Context, b coop.Bus, name ast.Name) (held bool) {
 // A sending is one call of [Team.Send].
 type sending struct {
 	SendOptions
+	team    *Team
 	view    *client.Conversation
+	inDoubt map[int]bool         // the fails after which their request may have run
 	signing *client.Conversation // the same with the key; nil without one
 	repeats map[int]ast.ID       // for a retry, the id of the first request that it repeats
 	watched int                  // how many messages OnMessage has had
@@ -161,7 +160,7 @@ type sending struct {
 
 // contentOf is what makes two messages the same request.
 func contentOf(m *ast.Message) vocab.Key {
-	says := &ast.Form{Head: m.Act.String(), Args: m.Body, Keys: m.Keys.Without(ast.KeyAt).Without(ast.KeySig).Without(ast.KeyConv).Without(keyRetry)}
+	says := &ast.Form{Head: m.Act.String(), Args: m.Body, Keys: m.Keys.Without(ast.KeyAt).Without(ast.KeySig).Without(ast.KeyConv).Without(coop.KeyRetry)}
 	if m.ReplyTo != "" {
 		return vocab.KeyOf(says, ast.Str(string(m.From)), ast.RefTo(m.ReplyTo))
 	}
@@ -183,9 +182,12 @@ func (s *sending) note(entry coop.Entry) {
 	if cause := s.cited(m, take.KeyFor); cause != 0 && m.Act.IsRequest() {
 		s.made[cause] = append(s.made[cause], entry.N)
 	}
+	if take.MayHaveRun(m) {
+		s.inDoubt[entry.N] = true
+	}
 	content := contentOf(m)
 	if same, isWanted := s.earlier[content]; isWanted {
-		if i := slices.Index(same, s.cited(m, keyRetry)); i >= 0 {
+		if i := slices.Index(same, s.cited(m, coop.KeyRetry)); i >= 0 {
 			repeated, _ := s.view.Log().At(same[i])
 			s.repeats[entry.N], same[i] = cmp.Or(s.repeats[same[i]], repeated.ID), entry.N
 		} else {
@@ -224,11 +226,11 @@ func (s *sending) sendAll(ctx, steady context.Context, requests []*ast.Message, 
 	log := s.view.Log()
 	for i, m := range requests {
 		n := found[i]
-		if n != 0 && s.Retry && log.Outcome(n).Failed() {
+		if n != 0 && s.Retry && s.mayRepeat(n) {
 			again, failed := *m, n
 			earlier, _ := log.At(n)
 			again.ID, n = "", 0
-			m, s.own = again.With(keyRetry, ast.RefTo(earlier.ID)), slices.DeleteFunc(s.own, func(own int) bool { return own == failed })
+			m, s.own = again.With(coop.KeyRetry, ast.RefTo(earlier.ID)), slices.DeleteFunc(s.own, func(own int) bool { return own == failed })
 		}
 		if n == 0 {
 			if err := cmp.Or(s.watch(ctx, func() bool { return true }), ctx.Err()); err != nil {
@@ -250,6 +252,17 @@ func (s *sending) sendAll(ctx, steady context.Context, requests []*ast.Message, 
 		}
 	}
 	return s.watch(ctx, s.allSettled)
+}
+
+// mayRepeat reports whether the request at position n was not served, and nothing would run twice
+// by it that must not. What a goal repeats is for the hub to say.
+func (s *sending) mayRepeat(n int) bool {
+	log, hub := s.view.Log(), s.team.Hub
+	request, _ := log.At(n)
+	outcome := log.Outcome(n)
+	mayHaveRun := request.Act == ast.Do && outcome.TakenBy != 0 && (s.inDoubt[outcome.Answer] || outcome.Result == validate.Withdrawn)
+	isIdempotent := func(agent *coop.Specialist) bool { return agent.Name == request.To && agent.Idempotent }
+	return outcome.Failed() && (!mayHaveRun || request.To == cmp.Or(hub.Name, coop.DefaultHub) || slices.ContainsFunc(hub.Specialists, isIdempotent))
 }
 
 // send stores m, and returns its position once the view has read that far.

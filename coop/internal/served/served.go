@@ -66,6 +66,18 @@ func (q *Query) checker() vocab.Checker {
 	}}
 }
 
+// Arguments is [vocab.Word.Object] without an undeclared :at or :unit. Either
+// may stand on any form, and makes no other fact of it, so it must not sway the answer.
+func (q *Query) Arguments() (in *ast.Map, want ast.Fields) {
+	in, want = q.Object(q.Bare)
+	in.Entries = slices.DeleteFunc(in.Entries, func(e ast.Entry) bool { key, _ := ast.AsText(e.Key); return !q.takes(key) })
+	return in, want
+}
+
+func (q *Query) takes(name string) bool {
+	return q.AnyKeys || slices.ContainsFunc(slices.Concat(q.Args, q.Keys), func(p vocab.Param) bool { return p.Name == name })
+}
+
 // Objection returns why the handler cannot be given q, which has this act, or nil.
 func (q *Query) Objection(act ast.Act, v *vocab.Vocabulary) error {
 	if isAction := q.Kind == vocab.Action; isAction && act != ast.Do {
@@ -76,7 +88,12 @@ func (q *Query) Objection(act ast.Act, v *vocab.Vocabulary) error {
 	if findings := q.checker().Form(q.Bare); len(findings) > 0 {
 		return errors.New(InWords(findings))
 	}
-	in, want := q.Object(q.Bare)
+	for _, field := range q.Bare.Keys {
+		if act == ast.Do && !q.takes(field.Key) { // to pass it on would get round the rules, and to drop it round the requester
+			return fmt.Errorf("%s declares no key :%s, so it cannot heed one; leave it out", q.Name, field.Key)
+		}
+	}
+	in, want := q.Arguments()
 	var open ast.Term
 	if act == ast.Do && len(want) > 0 {
 		open = want[0].Value
