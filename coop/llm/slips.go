@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,7 +16,7 @@ import (
 
 // This file holds the slips of a specialist's model: those that are mended for it, and those whose mend only its task can name.
 
-// codeMisdirected is the code of a request that would be refused, though another receiver or spelling of it would not.
+// codeMisdirected is the code of a request that its receiver does not serve. If the model insists, it is sent, and refused.
 const codeMisdirected diag.Code = "misdirected"
 
 // drafted reads a reply's drafts, and mends those whose meaning is beyond doubt.
@@ -28,6 +29,11 @@ func (s *step) drafted(text string, options ...codec.Option) ([]*ast.Message, er
 		if d.Act == ast.No && s.job.Accepted && !s.isResult(d.ReplyTo) {
 			d.Act, d.Keys = ast.Fail, d.Keys.With(ast.KeyCode, ast.Sym(string(ast.FailDenied)))
 		}
+		if question := questionIn(d); question != nil {
+			if d.Body[0] = question; d.Act == ast.Clar {
+				d.Act, d.To, d.ReplyTo = ast.Ask, s.listener, ""
+			}
+		}
 		switch {
 		case isRequest(d):
 			s.address(d)
@@ -37,6 +43,20 @@ func (s *step) drafted(text string, options ...codec.Option) ([]*ast.Message, er
 	}
 	isOver := slices.ContainsFunc(drafts, isOutcome)
 	return slices.DeleteFunc(drafts, func(d *ast.Message) bool { return d.Act == ast.Ok && s.job.Accepted || d.Act == ast.End && isOver }), err
+}
+
+// questionIn returns the body of an ask or a clar as an nl form, if it is free text or a bare string, and else nil.
+func questionIn(d *ast.Message) ast.Term {
+	if d.Act != ast.Ask && d.Act != ast.Clar || len(d.Body) != 1 {
+		return nil
+	}
+	if text, isBare := d.Body[0].(*ast.String); isBare {
+		return ast.NL("und", text.Value)
+	}
+	if _, _, isText := ast.AsNL(d.Body[0]); isText {
+		return d.Body[0]
+	}
+	return nil
 }
 
 func isOutcome(m *ast.Message) bool { return m.Act == ast.Done || m.Act == ast.Fail }
@@ -69,13 +89,15 @@ func isRefOrText(t ast.Term) bool {
 // soleServer returns the colleague that serves the word which request uses, or "" unless there is just one.
 func (s *step) soleServer(request *ast.Message) ast.Name {
 	head := headOf(request)
-	servers := slices.DeleteFunc(slices.Clone(s.job.Colleagues), func(c coop.Colleague) bool {
-		return !slices.ContainsFunc(c.Words, func(w *vocab.Word) bool { return w.Name == head })
-	})
+	servers := slices.DeleteFunc(slices.Clone(s.job.Colleagues), func(c coop.Colleague) bool { return !serves(c, head) })
 	if len(servers) != 1 {
 		return ""
 	}
 	return servers[0].Name
+}
+
+func serves(c coop.Colleague, head string) bool {
+	return slices.ContainsFunc(c.Words, func(w *vocab.Word) bool { return w.Name == head })
 }
 
 // headOf returns "" unless m's body is one form.
@@ -88,28 +110,22 @@ func headOf(m *ast.Message) string {
 	return ""
 }
 
-// misdirected finds the requests that lack a word's namespace, or go to an agent that serves other words.
+// misdirected finds the requests to an agent that serves words which are not for one of those.
 func (s *step) misdirected(requests []*ast.Message) (findings diag.List) {
 	for _, m := range requests {
-		i := slices.IndexFunc(s.job.Colleagues, func(c coop.Colleague) bool { return c.Name == m.To })
+		i := slices.IndexFunc(s.job.Colleagues, func(c coop.Colleague) bool { return c.Name == m.To && !c.Person && len(c.Words) > 0 })
 		head := headOf(m)
-		if i < 0 || s.job.Colleagues[i].Person || len(s.job.Colleagues[i].Words) == 0 || head == "" {
+		if i < 0 || m.To == s.listener || head == headTask || head == "ref" || serves(s.job.Colleagues[i], head) {
 			continue
 		}
-		words := s.job.Colleagues[i].Words
-		var help string
-		switch meant := slices.IndexFunc(words, func(w *vocab.Word) bool { return strings.HasSuffix(w.Name, ":"+head) }); {
-		case slices.ContainsFunc(words, func(w *vocab.Word) bool { return w.Name == head }):
-			continue
-		case s.soleServer(m) != "":
-			help = "write >" + string(s.soleServer(m))
-		case meant >= 0:
+		words, help := s.job.Colleagues[i].Words, "write one of its words, with a request for each"
+		if server := s.soleServer(m); server != "" {
+			help = "write >" + string(server)
+		} else if meant := slices.IndexFunc(words, func(w *vocab.Word) bool { return strings.HasSuffix(w.Name, ":"+head) }); meant >= 0 {
 			help = "write " + words[meant].Name
-		default:
-			continue
 		}
 		findings = append(findings, diag.Diagnostic{
-			Level: diag.Error, Code: codeMisdirected, Text: fmt.Sprintf("%s does not serve %s", m.To, head), Place: diag.Place{Pos: m.Pos}, Help: help,
+			Level: diag.Error, Code: codeMisdirected, Text: fmt.Sprintf("%s does not serve %s", m.To, cmp.Or(head, "this")), Place: diag.Place{Pos: m.Pos}, Help: help,
 		})
 	}
 	return findings

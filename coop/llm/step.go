@@ -101,9 +101,7 @@ func (s *step) outcome(said []*ast.Message) error {
 // doubtInWords returns the question that a clar's body puts.
 func doubtInWords(doubt ast.Term) string {
 	f, ok := doubt.(*ast.Form)
-	if _, text, isText := ast.AsNL(doubt); isText {
-		return text
-	} else if !ok || len(f.Args) == 0 {
+	if !ok || len(f.Args) == 0 {
 		return fmt.Sprintf("What does %s mean?", doubt)
 	}
 	switch text, isString := f.Args[0].(*ast.String); {
