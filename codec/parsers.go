@@ -12,12 +12,13 @@ import (
 type parsers struct {
 	stream   tokenStream
 	strategy stopAtFirstError
+	children *childSlices
 	readable *parser.AICL
 	dense    *parser.AICLDense
 }
 
 var parserPool = sync.Pool{New: func() any {
-	p := new(parsers)
+	p := &parsers{children: newChildSlices()}
 	p.strategy = stopAtFirstError{DefaultErrorStrategy: antlr.NewDefaultErrorStrategy(), stream: &p.stream}
 	return p
 }}
@@ -31,9 +32,10 @@ const (
 	startDraft
 )
 
-// parseTokens returns the tree of the tokens, whose last is EOF, or else the index of the first that does not fit.
-func parseTokens(tokens []token, rule startRule) (tree antlr.ParseTree, offending int) {
-	p, _ := parserPool.Get().(*parsers)
+// parse returns the tree of the tokens, whose last is EOF, or else the index of the first that does not fit.
+// The tree is good until p is used again.
+func (p *parsers) parse(tokens []token, rule startRule) (tree antlr.ParseTree, offending int) {
+	p.children.begin(len(tokens))
 	p.stream, p.strategy.offending = tokenStream{tokens: tokens}, -1
 	isForm := tokens[0].kind == parser.AICLLexerLPAREN
 	switch {
@@ -49,7 +51,6 @@ func parseTokens(tokens []token, rule startRule) (tree antlr.ParseTree, offendin
 		tree = p.readableParser().Document()
 	}
 	offending, p.stream.tokens = p.strategy.offending, nil
-	parserPool.Put(p)
 	if offending >= 0 {
 		return nil, offending
 	}
@@ -60,6 +61,7 @@ func (p *parsers) readableParser() *parser.AICL {
 	if p.readable == nil {
 		p.readable = parser.NewAICL(&p.stream)
 		p.readable.SetErrorHandler(&p.strategy)
+		p.readable.AddParseListener(p.children)
 	}
 	return p.readable
 }
@@ -68,6 +70,7 @@ func (p *parsers) denseParser() *parser.AICLDense {
 	if p.dense == nil {
 		p.dense = parser.NewAICLDense(&p.stream)
 		p.dense.SetErrorHandler(&p.strategy)
+		p.dense.AddParseListener(p.children)
 	}
 	return p.dense
 }

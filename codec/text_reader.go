@@ -95,8 +95,10 @@ func (d *textDecoder) lower() ast.Term {
 	if d.lowerer.dense {
 		d.lowerer.visitor = &d.expander
 	}
+	p, _ := parserPool.Get().(*parsers)
+	defer parserPool.Put(p)
 	for range attempts {
-		tree, offending := parseTokens(d.tokens, rule)
+		tree, offending := p.parse(d.tokens, rule)
 		if tree != nil {
 			return d.lowerer.term(tree)
 		}
