@@ -61,7 +61,7 @@ func Agreements(messages iter.Seq[*ast.Message], opts Options) []Agreement {
 		prop, acc, offer := sides[p], sides[n], log.at(p).request.offer
 		agreements[i] = Agreement{
 			Prop: prop.Party, Acc: acc.Party, Digest: offer.digest,
-			Bound:       offer.repeatedBy(acc.Message) || offer.namedBy(acc.Message),
+			Bound:       log.repeatsOffer(acc.Message, offer) || offer.namedBy(acc.Message),
 			Errors:      sortedSet(slices.Concat(prop.errors, acc.errors)),
 			RetractedBy: log.firstRetract(p, n),
 		}

@@ -181,7 +181,7 @@ func (r *review) checkDecision(prop *record, a answer) {
 func (r *review) checkAcceptance(prop *record) {
 	m, q := r.m, prop.request
 	switch {
-	case len(m.Body) > 0 && !q.offer.repeatedBy(m):
+	case len(m.Body) > 0 && !r.log.repeatsOffer(m, q.offer):
 		r.refuse(AccDiffers, m.Body[0].Position(), "this accepts other terms than #%s proposed", short(prop.id)).
 			see(r.seeTarget()).help("repeat the body exactly or leave it out; to change the terms, reply with a prop")
 	case m.Keys.Get(ast.KeyDigest) != nil && !q.offer.namedBy(m):

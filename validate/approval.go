@@ -33,7 +33,7 @@ func (r *review) proposedForms() (forms []proposedForm) {
 	wantsApproval := func(rule *vocab.Rule) bool { return len(rule.Approvers) > 0 }
 	for _, t := range r.m.Body {
 		if f, ok := t.(*ast.Form); ok && slices.ContainsFunc(r.log.vocabulary.RulesOn(f.Head), wantsApproval) {
-			forms = append(forms, proposedForm{form: digestOf(vocab.KeyOf(f))})
+			forms = append(forms, proposedForm{form: r.log.digestOf(vocab.KeyOf(f))})
 		}
 	}
 	return forms
@@ -96,7 +96,7 @@ func (h *ruleCheck) approve(f *ast.Form, rules []*vocab.Rule) map[*vocab.Rule]se
 		rule *vocab.Rule
 		acc  serial
 	}
-	form, accs := digestOf(vocab.KeyOf(f)), map[*vocab.Rule]serial{}
+	form, accs := h.log.digestOf(vocab.KeyOf(f)), map[*vocab.Rule]serial{}
 	for {
 		var best *proposedForm
 		offers := map[*proposedForm][]service{}

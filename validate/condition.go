@@ -77,7 +77,7 @@ type pastFacts struct {
 
 // Fact implements [vocab.Facts].
 func (p *pastFacts) Fact(key vocab.Key) vocab.Value {
-	form := digestOf(key)
+	form := p.log.digestOf(key)
 	t, ok := p.reached[form]
 	if !ok {
 		t = p.log.facts.get(form)

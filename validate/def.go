@@ -11,8 +11,9 @@ const keyKeys = "keys"
 // A definition is what a def says of its word.
 type definition struct {
 	*vocab.Word
-	hasArity bool // it has well-formed :args
-	hasKeys  bool // so it is checked as a declared fact is
+	signature ast.Fields // that it is made from
+	hasArity  bool       // it has well-formed :args
+	hasKeys   bool       // so it is checked as a declared fact is
 }
 
 // definitionOf returns nil if m names no word. Malformed types are left out.
@@ -24,9 +25,13 @@ func definitionOf(m *ast.Message) *definition {
 	if !ok {
 		return nil
 	}
-	word, malformed := vocab.Define(clone(name.Name), signatureOf(m))
-	has := func(key string) bool { return m.Keys.Get(key) != nil && malformed.Get(key) == nil }
-	return &definition{Word: word, hasArity: has(ast.KeyArgs), hasKeys: has(keyKeys)}
+	return define(clone(name.Name), signatureOf(m))
+}
+
+func define(name string, signature ast.Fields) *definition {
+	word, malformed := vocab.Define(name, signature)
+	has := func(key string) bool { return signature.Get(key) != nil && malformed.Get(key) == nil }
+	return &definition{Word: word, signature: signature, hasArity: has(ast.KeyArgs), hasKeys: has(keyKeys)}
 }
 
 // signatureOf returns the keys of a def that hold types, free of the message's source text.

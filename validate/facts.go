@@ -121,7 +121,7 @@ type presentFacts struct {
 
 // Fact implements [vocab.Facts].
 func (p *presentFacts) Fact(key vocab.Key) vocab.Value {
-	if t := p.log.facts.get(digestOf(key)); t != nil && p.distrust(t) == "" {
+	if t := p.log.facts.get(p.log.digestOf(key)); t != nil && p.distrust(t) == "" {
 		return vocab.ValueOf(p.log.trees.term(&t.value))
 	}
 	return vocab.Value{}

@@ -2,7 +2,7 @@ package validate
 
 import (
 	"cmp"
-	"hash/maphash"
+	"encoding/binary"
 	"strings"
 
 	"github.com/aicl-go/aicl/ast"
@@ -23,13 +23,17 @@ func (r *review) repeat() repeat {
 	if number, ok := r.m.Keys.Get("try").(*ast.Number); ok {
 		try, _ = number.Int64()
 	}
-	return repeat(r.bodyHash ^ maphash.Comparable(digestSeeds[1], [5]int64{int64(r.from), int64(r.to), int64(r.m.Act), int64(about), try}))
+	key := r.log.buffer
+	for _, n := range [...]int64{int64(r.from), int64(r.to), int64(r.m.Act), int64(about), try} {
+		key = binary.AppendVarint(key, n)
+	}
+	return repeat(r.log.digestOfBytes(append(key, r.bodyKey...))[0])
 }
 
 // checkLoop reports a request that was turned down the last two times.
 func (r *review) checkLoop() {
 	l := r.log
-	r.bodyHash = maphash.String(digestSeeds[0], string(vocab.KeyOf(r.m.Body...)))
+	r.bodyKey = vocab.KeyOf(r.m.Body...)
 	if r.quiet {
 		return
 	}

@@ -115,7 +115,7 @@ func (p *presentFacts) describe(trace *vocab.Trace) (facts []Fact) {
 			continue // it is unknown for want of its parts
 		}
 		fact := Fact{Form: read.Form, Word: p.log.fact(read.Form), Value: read.Value.Term()}
-		if t := p.log.facts.get(digestOf(read.Key)); t != nil {
+		if t := p.log.facts.get(p.log.digestOf(read.Key)); t != nil {
 			fact.By, _ = p.log.entry(t.by)
 			if fact.Unusable = p.distrust(t); t.at != noTime {
 				fact.At = time.UnixMicro(t.at).UTC()

@@ -1,8 +1,6 @@
 package validate
 
 import (
-	"hash/maphash"
-
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 )
@@ -82,14 +80,4 @@ func copyOfAtom(t ast.Term) ast.Term {
 		return &quantity
 	}
 	return nil
-}
-
-// A digest stands for a text or a vocab.Key of any length. Its seeds are the process's
-// own, so no sender can make two keys collide.
-type digest [2]uint64
-
-var digestSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-
-func digestOf[S ~string](key S) digest {
-	return digest{maphash.String(digestSeeds[0], string(key)), maphash.String(digestSeeds[1], string(key))}
 }

@@ -30,6 +30,7 @@ type Options struct {
 // but no file name or source line. It is not safe for concurrent use.
 type Log struct {
 	ledger
+	digester
 	keys      sign.Keys
 	agents    nameTable[ast.Name]
 	convs     nameTable[Conv]
@@ -48,7 +49,7 @@ type Log struct {
 	facts      factStore
 	lookedBack int            // how often conditions were evaluated in the past
 	history    *vocab.History // this and the rest are nil without a vocabulary
-	once       map[onceKey]*tally
+	once       map[onceKey]tally
 	consents   map[approvalKey][]consent
 }
 
@@ -57,6 +58,7 @@ func New(opts Options) *Log {
 	l := &Log{
 		keys:       opts.Keys,
 		ledger:     newLedger(),
+		digester:   newDigester(),
 		questions:  map[string]*question{},
 		agents:     newNameTable(ast.Everyone),
 		convs:      newNameTable(Conv("")),
@@ -69,7 +71,7 @@ func New(opts Options) *Log {
 		freshFor:   opts.FreshFor,
 	}
 	if l.vocabulary != nil {
-		l.history, l.once, l.consents = l.vocabulary.NewHistory(), map[onceKey]*tally{}, map[approvalKey][]consent{}
+		l.history, l.once, l.consents = l.vocabulary.NewHistory(), map[onceKey]tally{}, map[approvalKey][]consent{}
 	}
 	return l
 }

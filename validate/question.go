@@ -16,8 +16,8 @@ type question struct {
 
 // An expectation is what a variable must be bound to.
 type expectation struct {
-	typ      *vocab.Type // if a typed def demands one
-	def      serial
+	def      serial // that demands a type, if one does
+	arg      int    // the variable's place among the arguments of its word
 	isStatus bool
 	about    serial // the request whose status is asked for, if it is in the log
 }
@@ -68,11 +68,19 @@ func (r *review) collectDemands(q *question, f *ast.Form) {
 	}
 	if def := r.log.defined(f.Head, r.from, r.to); def != 0 && !r.log.at(def).request.definition.hasKeys {
 		for i, arg := range f.Args {
-			if typ := r.log.at(def).request.definition.typeOfVariable(i); typ != nil {
-				q.demand(arg, expectation{typ: typ, def: def})
+			if e := (expectation{def: def, arg: i}); r.log.demandedType(e) != nil {
+				q.demand(arg, e)
 			}
 		}
 	}
+}
+
+// demandedType returns nil if e demands none.
+func (l *Log) demandedType(e expectation) *vocab.Type {
+	if e.def == 0 {
+		return nil
+	}
+	return l.at(e.def).request.definition.typeOfVariable(e.arg)
 }
 
 // demand notes e if t is a free variable. Where there are several demands, a
@@ -185,13 +193,13 @@ func (r *review) checkBindings(q *question) {
 }
 
 func (r *review) checkBinding(v *ast.Var, value ast.Term, e expectation) {
-	switch {
+	switch typ := r.log.demandedType(e); {
 	case e.isStatus:
 		r.checkStatus(value, e.about)
-	case e.typ != nil && !e.typ.Admits(value) && r.firstTime(SigRet, v.Name):
-		r.report(SigRet, value.Position(), "%s must be bound to %s, but is bound to %s", quote(v), short(e.typ.String()), quote(value)).
+	case typ != nil && !typ.Admits(value) && r.firstTime(SigRet, v.Name):
+		r.report(SigRet, value.Position(), "%s must be bound to %s, but is bound to %s", quote(v), short(typ.String()), quote(value)).
 			see(r.log.note(e.def, "the type is given here")).
-			help("answer with a value of the type %s", short(e.typ.String()))
+			help("answer with a value of the type %s", short(typ.String()))
 	}
 }
 

@@ -65,7 +65,7 @@ func (r *review) newRequest() *request {
 	case ast.Do:
 		r.log.keepRequest(m, q)
 	case ast.Prop:
-		q.offer = offerOf(m)
+		q.offer = r.log.offerOf(m)
 		q.offer.forms = r.proposedForms()
 	case ast.Def:
 		q.definition = definitionOf(m)

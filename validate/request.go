@@ -204,18 +204,21 @@ type offer struct {
 	forms  []proposedForm
 }
 
-func offerOf(prop *ast.Message) *offer {
+func (l *Log) offerOf(prop *ast.Message) *offer {
 	// A prop that cannot be written keeps the zero digest, which no text has.
 	digest, _ := sign.DigestOf(prop)
-	return &offer{digest: digest, body: hashOfBody(prop)}
+	return &offer{digest: digest, body: l.digestOfBody(prop)}
 }
 
-func hashOfBody(m *ast.Message) digest {
-	return digestOf(codec.Sprint(&ast.List{Items: m.Body}))
+// digestOfBody is that of the empty text for a body that cannot be written.
+func (l *Log) digestOfBody(m *ast.Message) digest {
+	text, _ := codec.AppendText(l.buffer, &ast.List{Items: m.Body})
+	return l.digestOfBytes(text)
 }
 
-func (o *offer) repeatedBy(acc *ast.Message) bool {
-	return len(acc.Body) > 0 && hashOfBody(acc) == o.body
+// repeatsOffer reports whether acc has the body that was offered.
+func (l *Log) repeatsOffer(acc *ast.Message, o *offer) bool {
+	return len(acc.Body) > 0 && l.digestOfBody(acc) == o.body
 }
 
 func (o *offer) namedBy(acc *ast.Message) bool {

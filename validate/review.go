@@ -9,6 +9,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/sign"
+	"github.com/aicl-go/aicl/vocab"
 )
 
 // An effect is what a reply does to its request.
@@ -43,7 +44,7 @@ type review struct {
 	promised *time.Time
 	claims   []claim
 
-	bodyHash   uint64     // of a request
+	bodyKey    vocab.Key  // of a request
 	asked      []ast.Term // the body of the ask or sub that a tell answers
 	rows       []row
 	said       []saying

@@ -35,7 +35,7 @@ type taking struct {
 	ok       serial
 	counted  bool
 	from, to int // in the log's vocab.History
-	once     []*tally
+	once     []onceKey
 	previous *taking // of the same agent and do, whose ok was retracted
 }
 
@@ -152,8 +152,8 @@ func (h *ruleCheck) checkOnce(ruling *Ruling, vars vocab.Bindings) {
 		ruling.Once = vocab.Unknown
 		return
 	}
-	key := onceKey{ruling.Rule, digestOf(values)}
-	if t := h.log.once[key]; t != nil && t.count > 0 {
+	key := onceKey{ruling.Rule, h.log.digestOf(values)}
+	if t := h.log.once[key]; t.count > 0 {
 		if ruling.Once = vocab.False; t.ok != 0 {
 			ruling.Earlier = int(h.log.at(t.ok).target)
 		}
@@ -170,7 +170,7 @@ func (h *ruleCheck) checkOnce(ruling *Ruling, vars vocab.Bindings) {
 
 // take enters into the history what an ok takes on, and spends its approvals.
 func (l *Log) take(h *ruleCheck, ok serial, previous *taking) *taking {
-	t := taking{ok: ok, counted: true, from: l.history.Len(), previous: previous}
+	t := taking{ok: ok, counted: true, from: l.history.Len(), once: h.once, previous: previous}
 	for _, f := range h.forms {
 		l.history.Add(f, h.performer)
 	}
@@ -180,21 +180,20 @@ func (l *Log) take(h *ruleCheck, ok serial, previous *taking) *taking {
 	if t.to = l.history.Len(); t.from == t.to && len(h.once) == 0 {
 		return previous
 	}
-	for _, key := range h.once {
-		if l.once[key] == nil {
-			l.once[key] = &tally{}
-		}
-		t.once = append(t.once, l.once[key])
-		l.once[key].add(ok, true)
-	}
+	l.countOnce(&t)
 	return new(t)
 }
 
-func (t *tally) add(ok serial, counted bool) {
-	if counted {
-		t.count, t.ok = t.count+1, ok
-	} else if t.count--; t.ok == ok {
-		t.ok = 0
+// countOnce adds a taking to its tallies, or takes it out of them.
+func (l *Log) countOnce(by *taking) {
+	for _, key := range by.once {
+		t := l.once[key]
+		if by.counted {
+			t.count, t.ok = t.count+1, by.ok
+		} else if t.count--; t.ok == by.ok {
+			t.ok = 0
+		}
+		l.once[key] = t
 	}
 }
 
@@ -207,9 +206,7 @@ func (l *Log) recount(a answer) {
 		}
 		t.counted = counted
 		l.history.SetCounted(t.from, t.to, counted)
-		for _, once := range t.once {
-			once.add(t.ok, counted)
-		}
+		l.countOnce(t)
 	}
 }
 

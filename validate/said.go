@@ -273,7 +273,7 @@ func (s statement) give(f *ast.Form, value ast.Term) {
 		s.said = make([]saying, 0, 2) // most tells say a form and its value
 	}
 	s.said = append(s.said, saying{
-		form: digestOf(s.log.vocabulary.FactKey(f)), value: value, kind: s.kind, declared: s.log.fact(f) != nil, doubtful: s.doubtful,
+		form: s.log.digestOf(s.log.vocabulary.FactKey(f)), value: value, kind: s.kind, declared: s.log.fact(f) != nil, doubtful: s.doubtful,
 	})
 }
 

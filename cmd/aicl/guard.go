@@ -164,20 +164,28 @@ func guardStore(c *cli.Context) (folder string, flags []string, err error) {
 	if err := checkStoreFlags(c); err != nil {
 		return "", nil, err
 	}
-	if c.IsSet("dir") {
-		folder, err = filepath.Abs(c.String("dir"))
-		return folder, []string{"--dir", folder}, err
+	if !c.IsSet("dir") && !c.IsSet("relay") && !c.IsSet("nats") {
+		if folder, err = guardDir(); err == nil {
+			err = c.Set("dir", folder)
+		}
+		if err != nil {
+			return "", nil, err
+		}
 	}
-	if folder, err = guardDir(); err != nil {
-		return "", nil, err
-	}
+	return guardFolderOf(c)
+}
+
+// guardFolderOf is guardStore for the store that any command's flags name.
+func guardFolderOf(c *cli.Context) (folder string, flags []string, err error) {
 	for _, flag := range []string{"relay", "nats"} {
 		if c.IsSet(flag) {
 			store := withoutLogins(c.String(flag)) // a model is shown it
-			return fmt.Sprintf("%s-%.8x", folder, sha256.Sum256([]byte(store))), []string{"--" + flag, store}, nil
+			folder, err = guardDir()
+			return fmt.Sprintf("%s-%.8x", folder, sha256.Sum256([]byte(store))), []string{"--" + flag, store}, err
 		}
 	}
-	return folder, []string{"--dir", folder}, c.Set("dir", folder)
+	folder, err = filepath.Abs(c.String("dir"))
+	return folder, []string{"--dir", folder}, err
 }
 
 // guardDir returns the folder of a guard that names no store.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,17 +36,27 @@ func BenchmarkGuard(b *testing.B) {
 	pay := func(p peerProcess) func() {
 		return func() { requirePaid(b, p.Call("pay", `{"to":"ann","amount":1}`)) }
 	}
-	for b.Loop() {
+	start := func(unit string) peerProcess {
 		began := time.Now()
-		old := long.guard("0")
-		old.Await(old.Request("tools/list", "{}"))
-		b.ReportMetric(time.Since(began).Seconds(), "s-to-list")
+		guard := long.guard("0")
+		guard.Await(guard.Request("tools/list", "{}"))
 		for range 5 { // a slow machine can take longer over the history than one call waits
-			if !old.Call("echo", `{"text":"first"}`).Result.IsError {
+			if !guard.Call("echo", `{"text":"first"}`).Result.IsError {
 				break
 			}
 		}
-		b.ReportMetric(time.Since(began).Seconds(), "s-to-first-call")
+		b.ReportMetric(time.Since(began).Seconds(), unit)
+		return guard
+	}
+	for b.Loop() {
+		if err := os.RemoveAll(filepath.Join(long.store, "snapshots")); err != nil {
+			b.Fatal(err)
+		}
+		first := start("s-to-first-call-without-snapshot")
+		awaitSnapshot(b, long.store)
+		reportPeak(b, first.pid, "MB-without-snapshot")
+		first.kill()
+		old := start("s-to-first-call")
 
 		steps := []func(){
 			pay(startPeer(b, mcptest.Command("-journal", long.journal)...)),
@@ -67,14 +78,16 @@ func BenchmarkGuard(b *testing.B) {
 		}
 		b.ReportMetric(median(2)/(median(0)+3*median(1)), "guarded/(direct+3sends)")
 		b.ReportMetric(median(3)/median(2), "long/new")
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", old.pid))
-		for field, unit := range map[string]string{"VmHWM": "MB-peak", "VmRSS": "MB-held"} {
-			if size := regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status); size != nil {
-				kB, _ := strconv.ParseFloat(string(size[1]), 64)
-				b.ReportMetric(kB/1024, unit)
-			}
-		}
+		reportPeak(b, old.pid, "MB")
 		old.kill()
+	}
+}
+
+func reportPeak(b *testing.B, pid int, unit string) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if size := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); size != nil {
+		kB, _ := strconv.ParseFloat(string(size[1]), 64)
+		b.ReportMetric(kB/1024, unit)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
+	"github.com/aicl-go/aicl/internal/guard"
 	"github.com/aicl-go/aicl/diag"
 )
 
@@ -83,6 +84,11 @@ func runLog(c *cli.Context) error {
 		return followConv(c, bus, conv)
 	case !c.Bool("delete"):
 		return printConv(c, bus, conv)
+	}
+	if folder, _, err := guardFolderOf(c); err == nil { // a guard would have no folder either
+		if err := guard.RemoveSnapshots(folder, conv); err != nil {
+			return err
+		}
 	}
 	if err = bus.Delete(c.Context, conv); errors.Is(err, coop.ErrNotFound) {
 		return cmp.Or(requireConv(c, bus, conv), err)

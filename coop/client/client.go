@@ -61,13 +61,17 @@ func (c Client) Open(conv bus.Conv, observe func(bus.Entry)) *Conversation {
 	}
 	view := &Conversation{
 		client: c, name: conv, observe: observe, forged: map[int]bool{},
-		log:   validate.New(validate.Options{Known: c.Known, Vocabulary: c.Vocabulary, FreshFor: c.FreshFor}),
+		log:   validate.New(c.logOptions()),
 		retry: retry.Policy{Patience: c.Patience, Now: c.Now, Logger: cmp.Or(c.Logger, slog.New(slog.DiscardHandler))},
 	}
 	if borrower, ok := c.Bus.(bus.Borrower); ok && c.LendsLog {
 		view.lent = borrower.Borrow(view)
 	}
 	return view
+}
+
+func (c Client) logOptions() validate.Options {
+	return validate.Options{Known: c.Known, Vocabulary: c.Vocabulary, FreshFor: c.FreshFor}
 }
 
 // An Answer is what a request brought.

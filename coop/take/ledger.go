@@ -34,8 +34,9 @@ type Ledger struct {
 // A pending is an open do that has not had the performer's ok.
 type pending struct {
 	bus.Entry
-	sent    int          // how many messages were made for it
-	refusal *ast.Message // that is owed, as what was made for it is being retracted
+	sent     int          // how many messages were made for it
+	proposed bool         // it was put to an approver
+	refusal  *ast.Message // that is owed, as what was made for it is being retracted
 }
 
 // A child is a request of the performer's that names its cause under :for.
@@ -106,6 +107,7 @@ func (l *Ledger) noteOwn(entry bus.Entry) {
 		return
 	}
 	if p := l.pending[cause.N]; p != nil {
+		p.proposed = p.proposed || m.Act == ast.Prop
 		if p.sent++; m.Act == ast.Retract {
 			p.refusal = &ast.Message{Act: ast.No}
 			for _, key := range []string{ast.KeyWhy, KeyNote, ast.KeySrc} {

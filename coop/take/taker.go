@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -27,6 +28,7 @@ const (
 // its methods return [bus.ErrDeleted], and a new Taker is needed.
 type Taker struct {
 	performer Performer
+	observe   func(bus.Entry)
 	watch     chan struct{} // holds a token while one caller follows the bus for all that wait
 
 	lock   chan struct{} // holds a token while the rest is in use
@@ -38,21 +40,28 @@ type Taker struct {
 // Open returns a taker of conv, of which nothing is read yet. Unless observe is
 // nil, it is called with each message, once and in order, and must not call the taker.
 func Open(p Performer, conv bus.Conv, observe func(bus.Entry)) *Taker {
+	t := newTaker(p, observe)
+	t.view = t.performer.Client.Open(conv, t.note)
+	t.ledger = NewLedger(t.performer, t.view)
+	return t
+}
+
+// newTaker returns one that has no view yet.
+func newTaker(p Performer, observe func(bus.Entry)) *Taker {
 	if p.Client.Now == nil {
 		p.Client.Now = time.Now
 	}
-	t := &Taker{performer: p, watch: make(chan struct{}, 1), lock: make(chan struct{}, 1)}
-	t.view = p.Client.Open(conv, func(entry bus.Entry) {
-		if t.ledger.Note(entry); t.grown != nil {
-			close(t.grown)
-			t.grown = nil
-		}
-		if observe != nil {
-			observe(entry)
-		}
-	})
-	t.ledger = NewLedger(p, t.view)
-	return t
+	return &Taker{performer: p, observe: observe, watch: make(chan struct{}, 1), lock: make(chan struct{}, 1)}
+}
+
+func (t *Taker) note(entry bus.Entry) {
+	if t.ledger.Note(entry); t.grown != nil {
+		close(t.grown)
+		t.grown = nil
+	}
+	if t.observe != nil {
+		t.observe(entry)
+	}
 }
 
 // Use calls f with the taker's view of the conversation, as far as it was read.
@@ -101,6 +110,15 @@ func (t *Taker) check(n int) error {
 func (t *Taker) Pending(ctx context.Context) (dos []bus.Entry, err error) {
 	err = t.read(ctx, func() error {
 		dos = t.ledger.untaken()
+		return nil
+	})
+	return dos, err
+}
+
+// Proposed returns those of [Taker.Pending] that were put to an approver.
+func (t *Taker) Proposed(ctx context.Context) (dos []bus.Entry, err error) {
+	err = t.read(ctx, func() error {
+		dos = slices.DeleteFunc(t.ledger.untaken(), func(do bus.Entry) bool { return !t.ledger.pending[do.N].proposed })
 		return nil
 	})
 	return dos, err

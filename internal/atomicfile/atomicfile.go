@@ -12,7 +12,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"time"
 )
+
+const tempPrefix, tempSuffix = ".aicl-", ".tmp"
 
 // Write replaces the file at path with what fill writes. If fill fails, its
 // error is returned and the old file stays. An existing file keeps its mode,
@@ -31,7 +34,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		target = path
 	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".aicl-"+rand.Text()+".tmp"), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(target), tempPrefix+rand.Text()+tempSuffix), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
@@ -64,6 +67,16 @@ func WriteBytes(path string, content []byte) error {
 		_, err := w.Write(content)
 		return err
 	})
+}
+
+// RemoveAbandoned removes what killed writers have left in dir, where no write takes longer than age.
+func RemoveAbandoned(dir string, age time.Duration) {
+	temps, _ := fs.Glob(os.DirFS(dir), tempPrefix+"*"+tempSuffix)
+	for _, name := range temps {
+		if file, err := os.Stat(filepath.Join(dir, name)); err == nil && time.Since(file.ModTime()) > age {
+			_ = os.Remove(filepath.Join(dir, name)) // another may have come first
+		}
+	}
 }
 
 // overwrite cuts the file only once it has all of content.

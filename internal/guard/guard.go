@@ -35,7 +35,7 @@ type Options struct {
 	Conv      bus.Conv
 	Directory take.Directory // of those who serve facts; may be nil
 	// Folder belongs to the bus's store. It gets the key of the hashes that
-	// replace redacted arguments, the vocabulary that calls are judged by, and the sessions' locks.
+	// replace redacted arguments, the vocabulary that calls are judged by, snapshots, and the sessions' locks.
 	Folder string
 	// StoreFlags name that store on a command line, for a person who is to approve.
 	StoreFlags []string
@@ -74,6 +74,7 @@ type session struct {
 	catalog *catalog    // guarded by listing
 	stale   atomic.Bool // the server's tools may have changed
 	warming sync.Once
+	saving  sync.Mutex // held while a snapshot is written
 
 	mu        sync.Mutex
 	closed    bool
@@ -96,6 +97,7 @@ func Run(ctx context.Context, opts Options, in io.Reader, out io.Writer) error {
 		return err
 	}
 	defer s.lockSession()()
+	defer s.saving.Lock()
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
 	present, leave := context.WithCancel(s.ctx)

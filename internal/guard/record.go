@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
@@ -23,24 +24,14 @@ const (
 type record struct {
 	*take.Taker
 	performer take.Performer
-	proposed  map[ast.ID]bool // the unanswered dos that were put to an approver; guarded by the taker
 }
 
 func (s *session) openRecord(v *vocab.Vocabulary) *record {
-	r := &record{proposed: map[ast.ID]bool{}, performer: take.Performer{
+	performer := take.Performer{
 		Client:    client.Client{Bus: s.Bus, Name: s.Rules.name, Vocabulary: v, FreshFor: s.Fresh, Patience: busPatience, LendsLog: true},
 		Directory: s.Directory, NoncePrefix: s.id,
-	}}
-	r.Taker = take.Open(r.performer, s.Conv, func(e bus.Entry) {
-		if m := e.Message; m.From != s.Rules.name {
-			return
-		} else if do, ok := ast.AsRef(m.Keys.Get(take.KeyFor)); ok && m.Act == ast.Prop {
-			r.proposed[do] = true
-		} else if m.Act == ast.Ok || m.Act == ast.No {
-			delete(r.proposed, m.ReplyTo)
-		}
-	})
-	return r
+	}
+	return &record{s.openTaker(performer), performer}
 }
 
 // submit returns the position of a call's do: an equal one that was put to an approver, or else a new one.
@@ -50,59 +41,45 @@ func (r *record) submit(ctx context.Context, e entry) (n int, err error) {
 	if e.blob != nil {
 		do = do.With(keyArguments, e.blob)
 	}
-	if r.performer.ApprovalTime(e.form) == 0 {
-		return r.send(ctx, func() *ast.Message { return do })
-	}
-	do = do.With(ast.KeyBy, ast.Time(time.Now().Add(take.DefaultApprovalTimeout).UTC().Truncate(time.Second)))
-	n, err = r.send(ctx, func() *ast.Message {
-		if len(r.proposed) > 0 { // seldom, so most calls are spared the search
-			return nil
+	if r.performer.ApprovalTime(e.form) != 0 {
+		if n, err = r.join(ctx, e); n != 0 || err != nil {
+			return n, err
 		}
-		return do
-	})
-	if n == 0 && err == nil {
-		n, err = r.join(ctx, e)
+		do = do.With(ast.KeyBy, ast.Time(time.Now().Add(take.DefaultApprovalTimeout).UTC().Truncate(time.Second)))
 	}
-	if n == 0 && err == nil {
-		n, err = r.send(ctx, func() *ast.Message { return do })
-	}
-	return n, err
+	return r.send(ctx, do)
 }
 
 func (r *record) join(ctx context.Context, e entry) (int, error) {
-	if err := r.Sweep(ctx); err != nil {
-		return 0, err
+	proposed, err := r.Proposed(ctx)
+	if len(proposed) > 0 { // some may have expired
+		if err = r.Sweep(ctx); err == nil {
+			proposed, err = r.Proposed(ctx)
+		}
 	}
-	pending, err := r.Pending(ctx)
-	for _, do := range pending {
-		m := do.Message
-		if m.From == Client && len(m.Body) == 1 && identityOf(m.Body[0], m.Keys.Get(keyArguments)) == e.identity && r.isProposed(ctx, do.N) {
-			return do.N, nil
+	for _, do := range proposed {
+		if m := do.Message; m.From == Client && len(m.Body) == 1 && identityOf(m.Body[0], m.Keys.Get(keyArguments)) == e.identity {
+			return do.N, err
 		}
 	}
 	return 0, err
 }
 
-func (r *record) isProposed(ctx context.Context, n int) (proposed bool) {
-	_ = r.Use(ctx, func(view *client.Conversation) error { // once ctx has ended, the next step fails
-		do, _ := view.Log().At(n)
-		proposed = r.proposed[do.ID]
-		return nil
-	})
-	return proposed
+func (r *record) isProposed(ctx context.Context, n int) bool {
+	proposed, _ := r.Proposed(ctx) // after an error, the next step fails too
+	return slices.ContainsFunc(proposed, func(do bus.Entry) bool { return do.N == n })
 }
 
 // note tells of a call that cannot be a do.
 func (r *record) note(ctx context.Context, text string) error {
 	tell := ast.NewMessage(ast.Tell, "", r.performer.Client.Name, Client, take.English(text))
-	_, err := r.send(ctx, func() *ast.Message { return tell })
+	_, err := r.send(ctx, tell)
 	return err
 }
 
-// send stores what compose makes once the conversation is read. If that is nil, n is 0.
-func (r *record) send(ctx context.Context, compose func() *ast.Message) (n int, err error) {
+func (r *record) send(ctx context.Context, m *ast.Message) (n int, err error) {
 	err = r.Use(ctx, func(view *client.Conversation) error {
-		sent, err := view.SendFunc(ctx, compose)
+		sent, err := view.SendFunc(ctx, func() *ast.Message { return m })
 		n = sent.N
 		return err
 	})

@@ -17,6 +17,7 @@ var layers = []string{"ast", "diag", "codec", "sign", "vocab", "validate", "coop
 var helpers = map[string][]string{
 	"codec":       {"parser"},
 	"vocab":       {"vocab/internal/", "internal/wording"},
+	"validate":    {"internal/snapshot"},
 	"coop/bus":    {"coop/internal/"},
 	"coop/client": {"coop/draft"},
 	"coop":        {"ast/match", "coop/take", "internal/wording/spelling", "internal/media"},
