@@ -53,7 +53,7 @@ func runScripts(t *testing.T, opts validate.Options, scripts map[string]string) 
 	for name, script := range scripts {
 		t.Run(name, func(t *testing.T) {
 			lines, codes := expand(script)
-			// Each line is also tried on a log that was only replayed, and whose terms have all become text.
+			// Each line is also tried on a log that was only replayed and restored, and whose terms have all become text.
 			log, replayed := validate.New(opts), validate.New(opts)
 			for i, line := range lines {
 				var got, again []string
@@ -68,6 +68,9 @@ func runScripts(t *testing.T, opts validate.Options, scripts map[string]string) 
 					replayed.Replay(m)
 					for n := range 70 {
 						replayed.Replay(ast.NewMessage(ast.Ask, ast.ID(fmt.Sprint("noise-", replayed.Len())), "x", "y", ast.Int(int64(n))))
+					}
+					if i%2 == 1 {
+						replayed = restored(t, replayed, opts)
 					}
 				}
 				if want := strings.Fields(codes[i]); !slices.Equal(got, want) || !slices.Equal(again, want) {

@@ -21,7 +21,15 @@ import (
 // history and on a long one. They take turns, so that noise falls on all alike.
 func BenchmarkGuard(b *testing.B) {
 	const history, turns = 100_000, 400
-	long := newGuardFolder(b)
+	newFolder := func() guardFolder {
+		const counting = `(rule budget :on (t:pay :to $to :amount $n) :must (< (calc:sum (calc:earlier (t:pay :to $to :amount $m) $m)) 1e9))`
+		f := newGuardFolder(b)
+		if err := os.WriteFile(f.rules, []byte(guardRulesText+counting), 0o600); err != nil {
+			b.Fatal(err)
+		}
+		return f
+	}
+	long := newFolder()
 	send, closeStore := folderSender(b, long.store, time.Hour)
 	for i := 1; i <= history; i++ {
 		const at = ":at 2026-01-01T00:00:00.123Z"
@@ -61,7 +69,7 @@ func BenchmarkGuard(b *testing.B) {
 		steps := []func(){
 			pay(startPeer(b, mcptest.Command("-journal", long.journal)...)),
 			func() { sends++; send(`(tell #a.%d @a>@b (nl en "one"))`, sends) },
-			pay(newGuardFolder(b).guard("0")),
+			pay(newFolder().guard("0")),
 			pay(old),
 		}
 		times := make([][]float64, len(steps))

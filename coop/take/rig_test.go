@@ -1,6 +1,7 @@
 package take_test
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -73,6 +74,25 @@ func inRig(t *testing.T, test func(*rig)) {
 
 func (r *rig) taker() *take.Taker { return take.Open(r.performer, conv, nil) }
 
+func (r *rig) save(taker *take.Taker) []byte {
+	var data bytes.Buffer
+	if err := taker.Save(r.Context(), &data); err != nil {
+		r.Fatal(err)
+	}
+	return data.Bytes()
+}
+
+// resumed returns a taker from the snapshot of one that has read all so far, which it must equal.
+func (r *rig) resumed() *take.Taker {
+	reader := r.taker()
+	must(reader.Pending(r.Context()))
+	taker := must(take.Resume(r.Context(), r.performer, conv, nil, bytes.NewReader(r.save(reader))))
+	if got, want := take.Dump(taker), take.Dump(reader); got != want {
+		r.Fatalf("resumed %s\nsaved   %s", got, want)
+	}
+	return taker
+}
+
 // say stores a message, and returns its position.
 func (r *rig) say(text string) int {
 	r.Helper()
@@ -108,7 +128,7 @@ func (r *rig) answer(act ast.Act, text string) {
 // reaches has a new process take the do at position n as far as it can, which must be that state.
 func (r *rig) reaches(n int, want take.State) take.Result {
 	r.Helper()
-	result, err := r.taker().Take(r.Context(), n, 0)
+	result, err := r.resumed().Take(r.Context(), n, 0)
 	if err != nil || result.State != want {
 		r.Fatalf("got %s (%s) and %v, want %s:\n%s", result.State, result.Reason, err, want, r.transcript())
 	}

@@ -39,6 +39,7 @@ func (l *Ledger) code(c *snapshot.Coder) {
 	c.Expect("performer", string(l.self))
 	snapshot.Slice(c, &l.taken, snapshot.Int)
 	snapshot.Map(c, &l.pending, snapshot.Int, func(c *snapshot.Coder, p **pending) { snapshot.Optional(c, p, codePending) })
+	snapshot.Map(c, &l.uses, snapshot.Int, func(c *snapshot.Coder, uses *[]use) { snapshot.Slice(c, uses, codeUse) })
 	snapshot.Map(c, &l.made, snapshot.Int, func(c *snapshot.Coder, children *[]*child) {
 		snapshot.Slice(c, children, func(c *snapshot.Coder, made **child) {
 			if snapshot.Optional(c, made, codeChild); *made != nil {
@@ -46,6 +47,11 @@ func (l *Ledger) code(c *snapshot.Coder) {
 			}
 		})
 	})
+}
+
+func codeUse(c *snapshot.Coder, u *use) {
+	snapshot.Int(c, &u.own)
+	snapshot.Int(c, &u.n)
 }
 
 func codePending(c *snapshot.Coder, p *pending) {

@@ -1,7 +1,8 @@
 package take
 
 import (
-	"hash/maphash"
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
@@ -17,8 +18,6 @@ type part struct {
 	plain, own uint64
 	term       ast.Term
 }
-
-var spellingSeed = maphash.MakeSeed()
 
 // spell appends the parts of a value.
 func spell(dst []part, t ast.Term) []part {
@@ -50,7 +49,13 @@ func spell(dst []part, t ast.Term) []part {
 }
 
 func spellAs(plain, t ast.Term) part {
-	return part{maphash.Comparable(spellingSeed, vocab.KeyOf(plain)), maphash.Comparable(spellingSeed, vocab.KeyOf(t)), t}
+	return part{hashOf(plain), hashOf(t), t}
+}
+
+// hashOf has no seed, since a snapshot keeps its results.
+func hashOf(t ast.Term) uint64 {
+	sum := sha256.Sum256([]byte(vocab.KeyOf(t)))
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 func plainString(t ast.Term) *ast.String {
