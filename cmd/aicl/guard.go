@@ -10,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
+	"github.com/aicl-go/aicl/coop/relay"
 	"github.com/aicl-go/aicl/internal/guard"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
@@ -31,6 +33,7 @@ func guardCommand() *cli.Command {
 		&cli.StringSliceFlag{Name: "redact", Usage: "store only a hash of the argument `KEY`"},
 		&cli.StringFlag{Name: "url", Usage: "guard the streamable HTTP server at `URL`, in place of a program"},
 		&cli.GenericFlag{Name: "header", Value: headerValue{}, Usage: "send that server `'NAME: VALUE'`, where $VAR comes from the environment"},
+		&cli.StringFlag{Name: clientTokenFlag, TakesFile: true, Usage: "at a relay with --tokens, read the token of @client from `FILE`; --token-file has the server's"},
 	)
 	for _, flag := range flags {
 		if dir, ok := flag.(*cli.StringFlag); ok && dir.Name == "dir" {
@@ -83,6 +86,13 @@ func runGuard(c *cli.Context) error {
 	}
 	defer closeBus()
 	opts.Bus, opts.Directory = bus, coop.NewDirectory(bus, coop.AgentOptions{Logger: opts.Logger})
+	if own, ok := bus.(*relay.Client); ok {
+		closeClient, err := dialGuardClient(c, own, &opts)
+		if err != nil {
+			return err
+		}
+		defer closeClient()
+	}
 	if in, ok := c.App.Reader.(*os.File); ok && isTerminal(in) {
 		sayf(c, "aicl guard is waiting for an MCP client on standard input; Ctrl-D ends it")
 	}
@@ -91,7 +101,7 @@ func runGuard(c *cli.Context) error {
 
 func guardOptions(c *cli.Context) (opts guard.Options, err error) {
 	opts = guard.Options{Wait: durationOption(c, "wait"), Fresh: durationOption(c, "fresh"), Logger: warningLog(c)}
-	name, conv := ast.Name(strings.TrimPrefix(c.String("as"), "@")), c.String("conv")
+	name, conv := senderOption(c), c.String("conv")
 	if !c.IsSet("conv") {
 		conv = "guard-" + string(name)
 	}
@@ -104,6 +114,8 @@ func guardOptions(c *cli.Context) (opts guard.Options, err error) {
 		return opts, usagef("--as: %s is the name of the MCP client", name)
 	case coop.Conv(conv) == coop.AgentsConv:
 		return opts, usagef("%s is where agents announce themselves; name another --conv", coop.AgentsConv)
+	case c.IsSet(clientTokenFlag) && !c.IsSet("relay"):
+		return opts, usagef("--%s goes with --relay", clientTokenFlag)
 	case opts.Fresh <= 0:
 		return opts, usagef("--fresh must be more than 0")
 	}
@@ -116,8 +128,38 @@ func guardOptions(c *cli.Context) (opts guard.Options, err error) {
 	if opts.Rules, err = guardRules(c, name); err != nil {
 		return opts, err
 	}
-	opts.Folder, opts.StoreFlags, err = guardStore(c)
-	return opts, err
+	if opts.Folder, opts.StoreFlags, err = guardStore(c); err != nil {
+		return opts, err
+	}
+	return opts, checkRulesAreKept(c, opts.Rules.SavedIn(opts.Folder))
+}
+
+// checkRulesAreKept refuses a file of --vocab that the guard would overwrite.
+func checkRulesAreKept(c *cli.Context, saved string) error {
+	written, err := os.Stat(saved)
+	for _, path := range vocabPaths(c) {
+		if given, givenErr := os.Stat(path); err == nil && givenErr == nil && os.SameFile(given, written) {
+			return usagef("the guard writes %s itself; move your rules out of the store's folder", path)
+		}
+	}
+	return nil
+}
+
+func vocabPaths(c *cli.Context) []string {
+	if value, ok := c.Generic("vocab").(*vocabValue); ok {
+		return value.names
+	}
+	return nil
+}
+
+// serverEnv returns the environment without the logins to the guard's store, which a server's tool could show to a model.
+func serverEnv(c *cli.Context) []string {
+	logins := map[string]string{tokenVariable: "relay", "NATS_USER": "nats", "NATS_PASSWORD": "nats", "NATS_TOKEN": "nats"}
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		flag, ok := logins[name]
+		return ok && c.IsSet(flag)
+	})
 }
 
 func guardedServer(c *cli.Context) (guard.Server, error) {
@@ -127,7 +169,7 @@ func guardedServer(c *cli.Context) (guard.Server, error) {
 	case !c.IsSet("url") && c.IsSet("header"):
 		return nil, usagef("--header goes with --url")
 	case !c.IsSet("url"):
-		return guard.Program{Args: c.Args().Slice(), Stderr: c.App.ErrWriter}, nil
+		return guard.Program{Args: c.Args().Slice(), Env: serverEnv(c), Stderr: c.App.ErrWriter}, nil
 	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
 		return nil, usagef("--url starts with https:// or http://, and a host")
 	}
@@ -138,16 +180,14 @@ func guardedServer(c *cli.Context) (guard.Server, error) {
 // guardRules reads the files of --vocab, which may name tools that only the server declares.
 func guardRules(c *cli.Context, name ast.Name) (*guard.Rules, error) {
 	var files []vocab.Source
-	if value, ok := c.Generic("vocab").(*vocabValue); ok {
-		for _, path := range value.names {
-			file, err := vocab.Open(path)
-			if unread, ok := errors.AsType[*fs.PathError](err); ok {
-				return nil, cannotRead(unread)
-			} else if err != nil {
-				return nil, err
-			}
-			files = append(files, file)
+	for _, path := range vocabPaths(c) {
+		file, err := vocab.Open(path)
+		if unread, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, cannotRead(unread)
+		} else if err != nil {
+			return nil, err
 		}
+		files = append(files, file)
 	}
 	rules, err := guard.NewRules(name, files, c.StringSlice("redact"))
 	for _, file := range files {

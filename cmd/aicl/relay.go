@@ -51,7 +51,7 @@ func relayOptions(c *cli.Context) (opts relay.Options, checks coop.BusOptions, e
 	case opts.MaxConnections < 1:
 		return opts, checks, usagef("--max-connections is 1 at least, not %d", opts.MaxConnections)
 	}
-	if opts.Token, err = relayToken(c); err != nil {
+	if opts.Token, err = relayToken(c, "token-file"); err != nil {
 		return opts, checks, err
 	}
 	if opts.Tokens, err = agentTokens(c); err != nil {

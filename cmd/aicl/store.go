@@ -72,7 +72,7 @@ func openBus(c *cli.Context, request busRequest) (bus coop.Bus, closeBus func(),
 		return nil, nil, err
 	}
 	if c.IsSet("relay") {
-		client, err := dialRelay(c)
+		client, err := dialRelay(c, "token-file")
 		if err != nil {
 			return nil, nil, err
 		}
@@ -138,8 +138,8 @@ func clusterOptions(c *cli.Context) natsstore.ClusterOptions {
 	}
 }
 
-func dialRelay(c *cli.Context) (*relay.Client, error) {
-	token, err := relayToken(c)
+func dialRelay(c *cli.Context, tokenFile string) (*relay.Client, error) {
+	token, err := relayToken(c, tokenFile)
 	if err != nil {
 		return nil, err
 	}
@@ -150,10 +150,10 @@ func dialRelay(c *cli.Context) (*relay.Client, error) {
 	return client, err
 }
 
-// relayToken returns the token of tokenFlag, or "". No error quotes it.
-func relayToken(c *cli.Context) (string, error) {
-	path, text := c.String("token-file"), os.Getenv(tokenVariable)
-	if c.IsSet("token-file") {
+// relayToken returns the token of a flag like tokenFlag, or "". No error quotes it.
+func relayToken(c *cli.Context, flag string) (string, error) {
+	path, text := c.String(flag), os.Getenv(tokenVariable)
+	if c.IsSet(flag) {
 		var err error
 		if text, err = readUpTo(path, maxTokenBytes+1); err != nil {
 			return "", err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,8 +19,12 @@ import (
 )
 
 const (
-	// storeTime bounds each use of the store, of which the first reads the whole history.
+	// storeTime bounds each use of the store, and the time from a call's coming to its first judgement.
 	storeTime = time.Minute
+	// resultTime is how long a server's answer is held back for the store.
+	resultTime = 10 * time.Second
+	// mostStorings is how often an outcome is offered to a store that answers.
+	mostStorings = 3
 	// suspendTime is how long a call may rest between two requests of the client.
 	suspendTime = time.Hour
 )
@@ -27,6 +32,7 @@ const (
 // A call is a call of a tool, from its coming to its stored outcome.
 type call struct {
 	request *request
+	came    time.Time
 	wanted  context.Context // ends when it is to wait no longer
 	giveUp  context.CancelFunc
 
@@ -37,7 +43,7 @@ type call struct {
 }
 
 func (s *session) newCall(r *request) *call {
-	c := &call{request: r}
+	c := &call{request: r, came: time.Now()}
 	c.wanted, c.giveUp = context.WithCancel(s.present)
 	return c
 }
@@ -51,7 +57,7 @@ func (s *session) storing() (context.Context, context.CancelFunc) {
 
 // judge brings a call as far as it can go at once, and leaves the rest to a goroutine.
 func (s *session) judge(c *call) {
-	ctx, cancel := context.WithTimeout(s.ctx, storeTime)
+	ctx, cancel := context.WithDeadline(s.ctx, c.came.Add(storeTime))
 	defer cancel()
 	result, resumed, err := s.submit(ctx, c)
 	if errors.Is(err, bus.ErrDeleted) { // the history begins anew
@@ -60,7 +66,7 @@ func (s *session) judge(c *call) {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		s.turnAway(c, notMade(errors.New("the guard's store is slow, or its history is still being read; try again in a minute")))
+		s.turnAway(c, notMade(errors.New("the guard's store or the server is slow or down, or the history is still being read; try again in a minute")))
 	case errors.Is(err, context.Canceled):
 		s.turnAway(c, notMade(s.ending()))
 	case err != nil:
@@ -78,17 +84,16 @@ func waits(r take.Result) bool { return r.State == take.AwaitsApproval || r.Stat
 
 // submit stores the call's do, or finds the one that it belongs to, and judges that.
 func (s *session) submit(ctx context.Context, c *call) (result take.Result, resumed bool, err error) {
+	if err := ctx.Err(); err != nil { // the calls before it have used up its time
+		return result, false, err
+	}
 	if c.catalog, err = s.current(c.tool()); err != nil {
 		return result, false, err
 	}
 	record := c.catalog.record
-	if c.entry, err = c.catalog.entryOf(ctx, c.request.params, s.redactor, s.Bus); err != nil {
+	if c.entry, err = c.catalog.entryOf(ctx, c.request.params, s.redactor, cmp.Or(s.ClientBus, s.Bus)); err != nil {
 		if _, unfit := errors.AsType[unfitCall](err); unfit {
-			why := err.Error()
-			if s.redactor.hides() { // the reason may quote an argument
-				why = "it cannot be judged"
-			}
-			s.report(record.note(ctx, fmt.Sprintf("a call of %s was not passed on: %s", diag.Shorten(c.tool()), why)))
+			s.noteUnfit(ctx, c, err)
 		}
 		return result, false, err
 	}
@@ -104,8 +109,19 @@ func (s *session) submit(ctx context.Context, c *call) (result take.Result, resu
 	}
 	if c.n, err = record.submit(ctx, c.entry); err == nil {
 		result, err = record.Take(ctx, c.n, 0)
+	} else if refusal, ok := errors.AsType[*bus.Refusal](err); ok { // by a relay's own vocabulary or keys
+		err = fmt.Errorf("the guard's store refuses it: %s", summary(refusal.Findings))
+		s.noteUnfit(ctx, c, err)
 	}
 	return result, false, err
+}
+
+// noteUnfit records a call that cannot be a do.
+func (s *session) noteUnfit(ctx context.Context, c *call, why error) {
+	if s.redactor.hides() { // the reason may quote an argument
+		why = errors.New("it cannot be judged")
+	}
+	s.report(c.catalog.record.note(ctx, fmt.Sprintf("a call of %s was not passed on: %s", diag.Shorten(c.tool()), why)))
 }
 
 // await waits for facts and approval, and returns how far the call has then come.
@@ -236,12 +252,50 @@ func (s *session) finish(c *call, outcome *ast.Message) {
 	s.open--
 }
 
-// store closes the call's do. If that fails the do stays taken on, and so counts as run.
+// store closes the call's do, now or once the store is back. Until then the do is taken on, and so counts as run.
 func (s *session) store(c *call, outcome *ast.Message) {
-	ctx, cancel := s.storing()
-	defer cancel()
-	_, err := c.catalog.record.Finish(ctx, c.n, outcome)
-	s.report(err)
+	try := func() (stored bool) {
+		ctx, cancel := s.storing()
+		defer cancel()
+		sent, err := c.catalog.record.Finish(ctx, c.n, outcome)
+		s.report(err)
+		return sent.N != 0
+	}
+	if try() {
+		return
+	}
+	s.work.Go(func() {
+		for range mostStorings - 1 {
+			if !s.awaitStore() || try() {
+				return
+			}
+		}
+	})
+}
+
+// awaitStore reports whether the store has answered before the session ends.
+func (s *session) awaitStore() bool {
+	for tick := time.Tick(time.Second); s.ctx.Err() == nil; {
+		if _, err := s.Bus.Stat(s.ctx, s.Conv); err == nil {
+			return true
+		}
+		select {
+		case <-tick:
+		case <-s.ctx.Done():
+		}
+	}
+	return false
+}
+
+// answerAfter sends the client an answer once record has stored it, for the
+// next call may need it as a fact. A store that is down holds it up only so long.
+func (s *session) answerAfter(record func(), answer []byte) {
+	s.work.Go(func() {
+		send := sync.OnceFunc(func() { s.toClient(answer) })
+		defer time.AfterFunc(resultTime, send).Stop()
+		record()
+		send()
+	})
 }
 
 func (s *session) report(err error) {

@@ -56,7 +56,11 @@ func (r *Rules) apply(list []schema.Tool, earlier *catalog) (*catalog, error) {
 	var err error
 	if earlier == nil {
 		// The vocabulary's own faults come first, as they show the place in the file.
-		if c.vocabulary, err = r.load(heads, c.actions(nil)); err != nil {
+		// But it would have a missing tool declared, which mends nothing.
+		missing := slices.DeleteFunc(slices.Sorted(maps.Keys(r.uses)), func(head string) bool { return slices.Contains(heads, head) })
+		if len(missing) > 0 {
+			return nil, c.misfits[missing[0]]
+		} else if c.vocabulary, err = r.load(heads, c.actions(nil)); err != nil {
 			return nil, err
 		}
 		for _, head := range slices.Sorted(maps.Keys(c.misfits)) {

@@ -32,6 +32,7 @@ type Options struct {
 	Server Server
 
 	Bus       bus.Bus // a [bus.ConditionalSender]
+	ClientBus bus.Bus // stores what [Client] sends, if Bus may not; else nil
 	Conv      bus.Conv
 	Directory take.Directory // of those who serve facts; may be nil
 	// Folder belongs to the bus's store. It gets the key of the hashes that
@@ -91,6 +92,9 @@ func Run(ctx context.Context, opts Options, in io.Reader, out io.Writer) error {
 	s := &session{
 		Options: opts, out: out, outgoing: make(chan message, 4*maxOpenCalls), calls: make(chan *call, maxOpenCalls),
 		requests: map[requestID]*request{}, suspended: map[resumption][]*call{}, settled: make(chan struct{}, 1),
+	}
+	if opts.ClientBus != nil {
+		s.Bus = twoSenders{opts.Bus, opts.ClientBus}
 	}
 	var err error
 	if s.redactor, err = newRedactor(opts.Rules.redacted, opts.Folder); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/internal/testing/mcptest"
+	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
 
@@ -189,7 +190,7 @@ func TestTwoGuardsShareABudget(t *testing.T) {
 
 func TestRulesMustFitTheTools(t *testing.T) {
 	for text, want := range map[string]string{
-		`(rule r :on (t:wirte) :once [])`:                                           "did you mean t:write?",
+		`(rule r :on (t:wirte) :once [])`:                                           "no tool of the server; did you mean t:write?",
 		`(rule r :on (t:write :pth $p) :once [$p])`:                                 "did you mean :path?",
 		`(action t:write :keys {pth text}) (rule r :on (t:write :pth $p) :once [])`: "did you mean :path?",
 		`(rule r :on (t:pay) :approval @manager)`:                                   "would not see :secret",
@@ -406,4 +407,60 @@ func TestOnlyTheCallsOfEndedGuardsAreClosed(t *testing.T) {
 	r.counts(r.transcript(), "(no ", 1)
 	r.counts(r.served(), "echo", 2)
 	r.audit()
+}
+
+func TestAnOutcomeIsStoredOnceTheStoreIsBack(t *testing.T) {
+	r := newRig(t, "")
+	cut := &cutBus{Bus: r.Bus, last: ast.Ok}
+	r.Bus = downWhileCut{cut}
+	p, _ := r.start()
+	r.allowed(p.Call("echo", `{"text":"kept"}`))
+	r.counts(r.transcript(), "(done ", 0)
+	cut.cut.Store(false)
+	r.has(r.nth(1, ast.Done).String(), "kept")
+	r.counts(r.served(), "echo", 1)
+}
+
+type downWhileCut struct{ *cutBus }
+
+func (b downWhileCut) Stat(ctx context.Context, conv bus.Conv) (bus.ConvInfo, error) {
+	if b.cut.Load() {
+		return bus.ConvInfo{}, errors.ErrUnsupported
+	}
+	return b.Bus.Stat(ctx, conv)
+}
+
+func TestALineThatIsNoAnswerFailsOnlyItsOwnCall(t *testing.T) {
+	if _, err := os.Stat("/bin/sh"); err != nil {
+		t.Skip("there is no sh")
+	}
+	r := newRig(t, "")
+	r.Server = Program{Args: []string{"/bin/sh", "-c", `read one; read two; read three
+		echo '{"level":"info","id":1,"error":"a line of a log"}'
+		echo '{"jsonrpc":"2.0","id":1,"params":{"a":NaN},"method":"ping"}'
+		echo '{"jsonrpc":"2.0","id":2,"result":{"a":NaN}}'
+		printf '{"jsonrpc":"2.0","id":3,"result":"'; head -c "$0" /dev/zero; echo '"}'
+		echo '{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"fine"}]}}'
+		read end`, fmt.Sprint(maxMessageBytes)}}
+	in, out, _ := r.run()
+	p := mcptest.NewPeer(t, in, out)
+	fine, broken, long := p.Start("a", "{}"), p.Start("b", "{}"), p.Start("c", "{}")
+	r.allowed(p.Await(fine))
+	r.refused(p.Await(broken), "outcome is unknown", "not JSON")
+	r.refused(p.Await(long), "outcome is unknown", "32 MiB")
+	r.counts(r.transcript(), "coop:interrupted", 2)
+}
+
+// A client that insists is refused and recorded each time, and an audit says that it loops.
+func TestARepeatedCallStaysInTheRecord(t *testing.T) {
+	r := newRig(t, rules)
+	p, _ := r.start()
+	r.allowed(p.Call("echo", `{"text":"x"}`))
+	for range 3 {
+		r.refused(p.Call("write", `{"path":"/etc/x","content":""}`), "the rule inside")
+	}
+	r.counts(r.transcript(), "(no ", 3)
+	if findings := r.findings(); len(findings) != 1 || findings[0].Code != validate.Looping {
+		t.Errorf("the audit found %v", findings)
+	}
 }

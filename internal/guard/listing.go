@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -104,7 +103,7 @@ func (s *session) save(v *vocab.Vocabulary) error {
 	if err := os.MkdirAll(s.Folder, 0o700); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(filepath.Join(s.Folder, string(s.Rules.name)+".aicl"), []byte(text.String()))
+	return atomicfile.WriteBytes(s.Rules.SavedIn(s.Folder), []byte(text.String()))
 }
 
 // listTools asks for all pages of the server's tools, in the client's session.

@@ -134,6 +134,32 @@ func idOf(value jsontext.Value) requestID {
 
 func (m message) isRequest() bool { return m.method != "" && m.id != nil }
 
+// isStray reports whether m is JSON of another kind, such as a line of a log that has an id.
+func (m message) isStray() bool {
+	return m.method == "" && m.envelope.get("jsonrpc") == nil && (m.id == nil || m.envelope.get("result") == nil)
+}
+
+// answeredBy returns the request that a cut or broken line answers, if its id stands before its result or error.
+func answeredBy(line []byte) (id requestID, ok bool) {
+	d := jsontext.NewDecoder(bytes.NewBuffer(line), lenient)
+	if open, err := d.ReadToken(); err != nil || open.Kind() != '{' {
+		return "", false
+	}
+	for token, err := d.ReadToken(); err == nil && token.Kind() == '"'; token, err = d.ReadToken() {
+		name := token.String()
+		if name == "result" || name == "error" {
+			return id, id != ""
+		}
+		value, err := d.ReadValue()
+		if err != nil || (name != "id" && name != "jsonrpc") {
+			break
+		} else if name == "id" {
+			id = idOf(value)
+		}
+	}
+	return "", false
+}
+
 // split returns the messages of a line: itself, or the items of a batch.
 func split(line []byte) ([]message, error) {
 	value := jsontext.Value(bytes.Trim(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n"))

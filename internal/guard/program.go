@@ -16,6 +16,7 @@ import (
 // A Program is a server on standard input and output. It ends with the guard, even one that is killed.
 type Program struct {
 	Args   []string
+	Env    []string // nil for the guard's own
 	Stderr io.Writer
 }
 
@@ -26,7 +27,7 @@ func (p Program) serve(ctx context.Context, s *session) error {
 		return err
 	}
 	output, stdout := io.Pipe()
-	cmd.Stdout, cmd.Stderr = stdout, p.Stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = p.Env, stdout, p.Stderr
 	go func() {
 		for m := range s.outgoing {
 			_, _ = stdin.Write(append(slices.Clip(m.raw), '\n')) // if it has ended, that ends its requests
@@ -43,8 +44,14 @@ func (p Program) serve(ctx context.Context, s *session) error {
 		var tooLong bool
 		if line, tooLong, end = lines.Read(r, maxMessageBytes); !tooLong {
 			s.fromServer(line)
-		} else if s.Logger.Warn("a line of the server was dropped", "reason", errTooLong); bytes.HasPrefix(line, []byte("{")) {
-			s.losePassed(fmt.Errorf("an answer of the server was dropped, as %w", errTooLong)) // there is no telling whose it was
+			continue
+		}
+		s.Logger.Warn("a line of the server was dropped", "reason", errTooLong)
+		dropped := fmt.Errorf("an answer of the server was dropped, as %w", errTooLong)
+		if id, ok := answeredBy(line); ok {
+			s.lose(id, dropped)
+		} else if bytes.HasPrefix(line, []byte("{")) {
+			s.losePassed(dropped) // there is no telling whose it was
 		}
 	}
 	switch err := <-ended; {

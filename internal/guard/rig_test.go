@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/testing/mcptest"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
@@ -131,8 +132,15 @@ func (r *rig) answer(n int, act ast.Act) {
 	}
 }
 
-// audit requires that the conversation has no finding under the vocabulary that the guard saved.
 func (r *rig) audit() {
+	r.Helper()
+	if findings := r.findings(); len(findings) > 0 {
+		r.Errorf("%v in:\n%.3000s", findings, r.transcript())
+	}
+}
+
+// findings returns those of the conversation under the vocabulary that the guard saved.
+func (r *rig) findings() (findings diag.List) {
 	r.Helper()
 	v, err := vocab.Load(filepath.Join(r.Folder, "t.aicl"))
 	if err != nil {
@@ -143,11 +151,10 @@ func (r *rig) audit() {
 		if err != nil {
 			r.Fatal(err)
 		}
-		if findings := log.Add(entry.Message); len(findings) > 0 {
-			r.Errorf("%.300s: %v", entry.Text, findings)
-		}
+		findings = append(findings, log.Add(entry.Message)...)
 	}
 	r.has(r.transcript(), v.Digest())
+	return findings
 }
 
 func (r *rig) has(text string, parts ...string) {

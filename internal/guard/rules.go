@@ -1,8 +1,10 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,6 +55,9 @@ func NewRules(name ast.Name, files []vocab.Source, redacted []string) (*Rules, e
 		}
 		r.files = append(r.files, file)
 	}
+	if err := r.checkSomeRuleApplies(); err != nil {
+		return nil, err
+	}
 	v, err := r.load(slices.Sorted(maps.Keys(named)), nil)
 	if err != nil {
 		return nil, err
@@ -61,7 +66,35 @@ func NewRules(name ast.Name, files []vocab.Source, redacted []string) (*Rules, e
 	return r, r.checkRedaction(v)
 }
 
+// SavedIn returns the file in a store's folder that gets the vocabulary which calls are judged by.
+func (r *Rules) SavedIn(folder string) string { return filepath.Join(folder, string(r.name)+".aicl") }
+
 func (r *Rules) isOwn(head string) bool { return strings.HasPrefix(head, string(r.name)+":") }
+
+// checkSomeRuleApplies refuses rules that are all about other agents, as under a wrong name every call would pass.
+func (r *Rules) checkSomeRuleApplies() (err error) {
+	for _, file := range r.files {
+		for _, t := range file.Terms {
+			rule, ok := ast.AsForm(t, "rule")
+			if !ok {
+				continue
+			}
+			on, ok := rule.Keys.Get("on").(*ast.Form)
+			to, _ := rule.Keys.Get("to").(*ast.Agent)
+			switch {
+			case !ok || len(rule.Args) == 0: // loading tells of that
+				return nil
+			case !r.isOwn(on.Head):
+				err = cmp.Or(err, fmt.Errorf("no rule is about a tool of %s: the rule %s is on %s; the name before a tool's colon must be that of --as", r.name, rule.Args[0], on.Head))
+			case to != nil && to.Name != r.name:
+				err = cmp.Or(err, fmt.Errorf("no rule applies to @%s: the rule %s has :to %s; that must be the name of --as", r.name, rule.Args[0], to))
+			default:
+				return nil
+			}
+		}
+	}
+	return err
+}
 
 // survey notes what t declares. It returns a fact that results give with the guard as its only source.
 func (r *Rules) survey(t ast.Term) ast.Term {

@@ -180,8 +180,11 @@ func (s *session) settle(id requestID) (r *request, inUse bool) {
 // fromServer takes a line of the server's, or the body of an event or a response.
 func (s *session) fromServer(line []byte) {
 	messages, err := split(line)
-	if err != nil || slices.ContainsFunc(messages, func(m message) bool { return m.method == "" && m.id == nil }) {
+	if err != nil || slices.ContainsFunc(messages, message.isStray) {
 		s.Logger.Warn("the server printed what is no message", "text", diag.Shorten(string(bytes.TrimSpace(line[:min(len(line), 400)]))))
+		if id, ok := answeredBy(line); ok && err != nil {
+			s.lose(id, errors.New("the server's answer is not JSON"))
+		}
 		return
 	}
 	for _, m := range messages {
@@ -198,10 +201,7 @@ func (s *session) fromServer(line []byte) {
 		case r != nil && r.own != nil:
 			r.own <- m
 		case r != nil && r.call != nil:
-			s.work.Go(func() {
-				s.conclude(r.call, m) // first, for the client's next call may need the result as a fact
-				s.toClient(m.raw)
-			})
+			s.answerAfter(func() { s.conclude(r.call, m) }, m.raw)
 		default:
 			s.toClient(m.raw)
 		}
@@ -224,10 +224,7 @@ func (s *session) lose(id requestID, why error) {
 		if _, sure := errors.AsType[notServed](why); sure {
 			outcome, text = failed(why.Error()), notMade(why)
 		}
-		s.work.Go(func() {
-			s.finish(r.call, outcome)
-			s.toClient(errorResult(r.message, text))
-		})
+		s.answerAfter(func() { s.finish(r.call, outcome) }, errorResult(r.message, text))
 	}
 }
 
@@ -253,6 +250,7 @@ func (s *session) loseAll(why error) {
 		c.expiry.Stop()
 		s.finish(c, interrupted(why))
 	}
+	s.work.Wait()
 }
 
 func (s *session) toClient(line []byte) {
