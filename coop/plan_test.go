@@ -269,6 +269,7 @@ func TestAServedWordIsASkill(t *testing.T) {
 		"rules hold":              {plan: "(coop:task t shop:refund :tries 2 :in {order A1 amount 400})", fails: "No more than was paid"},
 		"a mistyped name":         {plan: paid + "(coop:task t shop:refund :in {order A1 amuont (coop:from paid)})", fails: "the plan cannot run: in task t, shop:refund"},
 		"an item of a wrong type": {plan: paid + "(coop:task t shop:refund :needs [paid] :each [5 x] :in {order A1 amount $item})", fails: "the plan cannot run: in task t.2"},
+		"a computed input":        {plan: paid + "(coop:task t echo :in {x (calc:add (coop:from paid) 1EUR)})", fails: "the plan cannot run: task t would get (calc:add"},
 		"each over no list":       {plan: paid + "(coop:task t echo :each (coop:from paid))", fails: "the plan cannot run: the :each of task t is no list: shop:paid gives (qty EUR)"},
 		"a value of a wrong type": {plan: "(coop:task a echo :in {x [1]}) (coop:task t shop:refund :in {order A1 amount (coop:from a)})", fails: "unsupported: in task t"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
@@ -92,6 +93,14 @@ func (c *planCheck) inputs(task Task, known []string) {
 		}
 		c.report(CodeShape, v.Pos, help, "task %s has the variable %s, which has no value", task.ID, v)
 	}
+	ast.Walk(task.In.term(), func(t ast.Term) bool {
+		f, ok := t.(*ast.Form)
+		if !ok || !strings.HasPrefix(f.Head, "calc:") || (len(appendSources(nil, f)) == 0 && !slices.ContainsFunc(validate.FreeVariables(f), func(v *ast.Var) bool { return isItem(v) })) {
+			return true
+		}
+		c.report(CodeShape, f.Pos, "give the agent the whole value; only :if and :each are computed", "task %s would get %s as it is written", task.ID, diag.Shorten(f.String()))
+		return false
+	})
 	asSent := task.replacing(func(t ast.Term) ast.Term {
 		switch t := t.(type) {
 		case *ast.Var:

@@ -15,8 +15,23 @@ import (
 // that are not stored. It is for a process that has a store to itself and is
 // there for one goal: its agents then leave alone the goals of earlier runs,
 // start as quickly on a full store as on an empty one, and are not waited for by a later hub.
-func confine(b coop.Bus, conv coop.Conv) coop.Bus {
-	return confined{b, conv, coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})}
+// Of the store's announcements it has those of the workers that run there now.
+func confine(ctx context.Context, b coop.Bus, conv coop.Conv) coop.Bus {
+	c := confined{b, conv, coop.NewBus(coop.NewMemoryStore(), coop.BusOptions{})}
+	runs := map[ast.Name]bool{}
+	for entry, err := range b.Read(ctx, coop.AgentsConv, 0) {
+		if err != nil {
+			break // the team is then all there is
+		}
+		name := entry.Message.From
+		if _, known := runs[name]; !known {
+			runs[name] = isHeld(ctx, b, name)
+		}
+		if runs[name] {
+			_, _ = c.agents.Send(ctx, coop.AgentsConv, entry.Message) // what is refused by itself announces nothing
+		}
+	}
+	return c
 }
 
 type confined struct {
@@ -54,7 +69,7 @@ func (c confined) Read(ctx context.Context, conv coop.Conv, after int) iter.Seq2
 	return c.busOf(conv).Read(ctx, conv, after)
 }
 
-// Inbox numbers its events by their positions in the conversation.
+// Inbox numbers its events by their positions in the conversation. The announcements come before them.
 func (c confined) Inbox(ctx context.Context, name ast.Name, after uint64) iter.Seq2[coop.Event, error] {
 	return seq.From(func(emit func(coop.Event) error) error {
 		read := int(after)
@@ -72,6 +87,14 @@ func (c confined) Inbox(ctx context.Context, name ast.Name, after uint64) iter.S
 				}
 			}
 			return nil
+		}
+		for entry, err := range c.agents.Read(ctx, coop.AgentsConv, 0) {
+			if err == nil && read == 0 {
+				err = emit(coop.Event{Kind: coop.Stored, Entry: entry})
+			}
+			if err != nil {
+				return err
+			}
 		}
 		if err := pass(c.Read(ctx, c.conv, read)); err != nil {
 			return err

@@ -44,7 +44,7 @@ type RunOptions struct {
 // finished. If ctx ends first, the goal is retracted. No work is left running.
 func (t *Team) Run(ctx context.Context, bus coop.Bus, conv coop.Conv, goal coop.Goal, opts RunOptions) (coop.Status, error) {
 	if t = t.forOneRun(opts.Shared, opts.Shared); !opts.Shared {
-		bus = confine(bus, conv)
+		bus = confine(ctx, bus, conv)
 	}
 	requester := coop.Requester{Hub: t.Hub.Name, Options: t.Hub.Options}
 	requester.Options.Key = opts.Key

@@ -50,7 +50,7 @@ func (t *Team) Send(ctx context.Context, b coop.Bus, conv coop.Conv, requests []
 		return nil, err
 	}
 	if t = t.forOneRun(opts.Shared, true); !opts.Shared {
-		b = confine(b, conv)
+		b = confine(ctx, b, conv)
 	}
 	own := t.Hub.Options
 	s := &sending{SendOptions: opts, team: t, inDoubt: map[int]bool{}, repeats: map[int]ast.ID{}, made: map[int][]int{}, earlier: map[vocab.Key][]int{}}

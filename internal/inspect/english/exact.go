@@ -51,11 +51,28 @@ func spell(text string, keepRightToLeft bool) string {
 			out.WriteRune(r)
 			continue
 		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
+		escape(&out, r)
+	}
+	return out.String()
+}
+
+// Visible returns canonical text with each invisible character spelt as in JSON. It reads back equal.
+func Visible(canonical string) string {
+	var out strings.Builder
+	for _, r := range canonical {
+		if isVisible(r) {
+			out.WriteRune(r)
+		} else {
+			escape(&out, r)
 		}
 	}
 	return out.String()
+}
+
+func escape(out *strings.Builder, r rune) {
+	for _, unit := range utf16.AppendRune(nil, r) {
+		fmt.Fprintf(out, `\u%04x`, unit)
+	}
 }
 
 func isVisible(r rune) bool {

@@ -139,6 +139,9 @@ func TestAProposalIsShownWithItsRuleAndItsEvidence(t *testing.T) {
 		}
 		ann.Client.Vocabulary = nil
 	}
+	if text := r.waiting(ann)[0].Text; !strings.Contains(text, `(x:refund "A\u202e1" :amount 240EUR)`) {
+		t.Errorf("its text is %+q", text)
+	}
 	r.say(`(retract #orders.2 @orders>@billing ^orders.1 :why "wrong")`)
 	if got := r.waiting(ann)[0].Warnings; len(got) != 1 || got[0] != "#orders.1 was withdrawn" {
 		t.Errorf("warnings: %q", got)

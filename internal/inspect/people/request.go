@@ -47,7 +47,7 @@ type Request struct {
 	Act    string    `json:"act"`
 	From   ast.Name  `json:"from"`
 	To     ast.Name  `json:"to"`
-	Text   string    `json:"text"`   // canonical, and so not safe to print
+	Text   string    `json:"text"`   // canonical, but for the escapes of invisible characters
 	Digest string    `json:"digest"` // for [Answer.Digest]
 	Kind   Kind      `json:"kind"`
 	Due    time.Time `json:"due,omitzero"`
@@ -161,7 +161,7 @@ func (c *Conversation) compose(ctx context.Context, r *openRequest) (Request, er
 		return Request{}, err
 	}
 	shown := Request{
-		Conv: c.name, N: r.N, ID: m.ID, Act: m.Act.String(), From: m.From, To: m.To, Text: r.Text, Digest: digest.String(),
+		Conv: c.name, N: r.N, ID: m.ID, Act: m.Act.String(), From: m.From, To: m.To, Text: english.Visible(r.Text), Digest: digest.String(),
 		Kind: kindOf(m), Headline: headline(m), Rules: c.rules(m),
 	}
 	shown.Due, _ = m.Deadline()
