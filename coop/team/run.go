@@ -12,6 +12,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -97,6 +98,9 @@ func (t *Team) Run(ctx context.Context, bus coop.Bus, conv coop.Conv, goal coop.
 	if broke := stop(); broke != nil && err != nil {
 		err = broke
 	}
+	if err == nil {
+		watchLastWords(steady, bus, conv, watched, watch)
+	}
 	status := pursuit.Status()
 	for _, task := range status.Tasks {
 		if status.Failure != nil && task.Artifact != nil {
@@ -104,6 +108,24 @@ func (t *Team) Run(ctx context.Context, bus coop.Bus, conv coop.Conv, goal coop.
 		}
 	}
 	return status, err
+}
+
+// watchLastWords passes watch the messages after the first watched, up to the last retract or
+// late outcome. A task's questions and proposals are retracted only after the task, and so after its goal.
+func watchLastWords(ctx context.Context, bus coop.Bus, conv coop.Conv, watched int, watch func(coop.Entry)) {
+	var unseen []coop.Entry
+	for entry, err := range bus.Read(ctx, conv, watched) {
+		if err != nil {
+			return // the goal has ended as it has
+		}
+		if unseen = append(unseen, entry); entry.Message.Keys.Get(take.KeyFor) == nil && entry.Message.Act != ast.Retract {
+			continue
+		}
+		for _, entry := range unseen {
+			watch(entry)
+		}
+		unseen = nil
+	}
 }
 
 // forOneRun returns a copy of t that gives up on a failing store. If it is
