@@ -63,6 +63,13 @@ func TestSentences(t *testing.T) {
 	}
 }
 
+func TestAQuestionAsksOnlyForWhatAnAnswerMustBind(t *testing.T) {
+	body, err := codec.Parse(`(= $n (count (up $host))) (= $all (calc:each $x $list $x)) (> $n 0)`)
+	if got := strings.Join(Variables(body), " "); err != nil || got != "$n $all $list" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestASendersWordsNeverPassForTheSentencesOwn(t *testing.T) {
 	for meant, imitation := range map[string]string{
 		`(< balance 5)`:                `(balance is less than 5)`,

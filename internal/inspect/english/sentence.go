@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/validate"
 )
 
 // Answered describes the message that another replies to. The zero value says that it is not known.
@@ -142,35 +143,13 @@ func antecedent(id ast.ID, answered Answered) string {
 	return said
 }
 
-// Variables returns, with their sigils, those that a question asks for: all but the ones that "all" and "some" bind.
-func Variables(body []ast.Term) []string {
-	var names []string
-	listed, bound := map[string]bool{}, map[string]int{}
-	var visit func(ast.Term) bool
-	visit = func(t ast.Term) bool {
-		switch t := t.(type) {
-		case *ast.Var:
-			if !listed[t.Name] && bound[t.Name] == 0 {
-				listed[t.Name], names = true, append(names, t.String())
-			}
-		case *ast.Form:
-			if v := quantified(t); v != nil {
-				bound[v.Name]++
-				ast.Walk(&ast.Form{Args: t.Args[1:], Keys: t.Keys}, visit)
-				bound[v.Name]--
-				return false
-			}
+// Variables returns, with their sigils, those that an answer to the question must bind.
+func Variables(body []ast.Term) (names []string) {
+	listed := map[string]bool{}
+	for _, v := range validate.FreeVariables(ast.NewList(body...)) {
+		if !listed[v.Name] {
+			listed[v.Name], names = true, append(names, v.String())
 		}
-		return true
 	}
-	ast.Walk(ast.NewList(body...), visit)
 	return names
-}
-
-func quantified(f *ast.Form) *ast.Var {
-	if (f.Head != "all" && f.Head != "some") || len(f.Args) == 0 {
-		return nil
-	}
-	v, _ := f.Args[0].(*ast.Var)
-	return v
 }
