@@ -129,13 +129,13 @@ type plainReader struct {
 // plainReaderOf returns nil unless r has format=plain.
 func (s *server) plainReaderOf(r *http.Request) (*plainReader, error) {
 	switch format := r.URL.Query().Get("format"); format {
-	case "":
+	case "", "json":
 		return nil, nil
 	case "plain":
 		l, err := s.lexicon(r.Context())
 		return &plainReader{s, l}, err
 	default:
-		return nil, statusErrorf(http.StatusBadRequest, "format must be plain, or left out, not %.40q", format)
+		return nil, statusErrorf(http.StatusBadRequest, "format must be json or plain, not %.40q", format)
 	}
 }
 

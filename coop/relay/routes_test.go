@@ -68,6 +68,7 @@ func TestRoutes(t *testing.T) {
 		{"POST", "/c/c", strings.Repeat(" ", relay.MaxBodyBytes+1), 413, `{"errors":["error too-large: `},
 		{"POST", "/c/%0A", do, 400, `{"errors":["bad name `},
 		{"GET", "/c/c?for=a", "", 200, `{"messages":[{"n":2,"text":"(tell #c.1 @c>* (up))"}],"next":2,` + now},
+		{"GET", "/c/c?for=a&format=json", "", 200, `{"messages":[{"n":2,"text":"(tell #c.1 @c>* (up))"}],"next":2,` + now},
 		{"GET", "/c/c?for=@b", "", 200, `{"messages":[{"n":1,"text":"` + do + `"},{"n":2,`},
 		{"GET", "/c/c?after=9&wait=0.01", "", 200, `{"messages":[],"next":2,` + now},
 		{"GET", "/c/c?limit=1", "", 200, `{"messages":[{"n":1,"text":"` + do + `"}],"next":1,`},
