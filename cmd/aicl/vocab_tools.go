@@ -2,14 +2,18 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"fmt"
 	"io"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/cmd/aicl/internal/toollist"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/mcpagent"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
 )
@@ -46,38 +50,44 @@ func checkToolFlags(c *cli.Context) error {
 }
 
 func runVocabFromTools(c *cli.Context) error {
+	namespace := c.String("namespace")
 	if c.Bool("from-server") {
 		ctx, stop := untilInterrupted(c)
 		defer stop()
-		list, err := toollist.Fetch(ctx, c.Args().Slice(), c.App.Version, c.App.ErrWriter)
+		ctx, cancel := context.WithTimeout(ctx, time.Minute) // a first start may have to download the server
+		defer cancel()
+		server := &mcpagent.Server{Name: ast.Name(namespace), Args: c.Args().Slice()}
+		defer server.Close()
+		source, warnings, err := server.Actions(ctx)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", c.Args().First(), err)
 		}
-		return printActions(c, list, "")
+		return printActions(c, source, warnings, "")
 	}
 	return eachInput(c, []string{c.String("from-tools")}, c.App.Writer, func(in *input) error {
-		list, err := io.ReadAll(io.LimitReader(codec.UTF8(in), 4*codec.MaxTermBytes)) // more than can be parsed
-		if err == nil {
-			err = printActions(c, list, in.name)
-		}
+		source, warnings, err := readTools(in, namespace)
 		if err != nil {
 			return inFile(in.name, err)
 		}
-		return nil
+		return printActions(c, source, warnings, in.name)
 	})
 }
 
-// printActions prints the vocabulary of a list of tools, which is the content of file, if that is named.
-func printActions(c *cli.Context, list []byte, file string) error {
-	const width = 120
+func readTools(r io.Reader, namespace string) (vocab.Source, diag.List, error) {
+	list, err := io.ReadAll(io.LimitReader(codec.UTF8(r), 4*codec.MaxTermBytes)) // more than can be parsed
+	if err != nil {
+		return vocab.Source{}, nil, err
+	}
 	tools, err := schema.ParseTools(list)
 	if err != nil {
-		return err
+		return vocab.Source{}, nil, err
 	}
-	source, warnings, err := schema.Actions(c.String("namespace"), tools)
-	if err != nil {
-		return err
-	}
+	return schema.Actions(namespace, tools)
+}
+
+// printActions prints the vocabulary of some tools, which are those of file, if that is named.
+func printActions(c *cli.Context, source vocab.Source, warnings diag.List, file string) (err error) {
+	const width = 120
 	for _, warning := range warnings {
 		if warning.Place.File = file; file == "" {
 			warning.Place.Pos = ast.Pos{}

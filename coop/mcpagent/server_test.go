@@ -38,7 +38,7 @@ func newRig(t *testing.T, server *Server) rig {
 	t.Helper()
 	server.Name = "t"
 	t.Cleanup(server.Close)
-	source, err := server.Actions(t.Context())
+	source, _, err := server.Actions(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -178,7 +178,7 @@ func TestAProgramThatIsNoServer(t *testing.T) {
 		"tr '\\0' x < /dev/zero; sleep 60": "it wrote more than the limit",
 	} {
 		server := &Server{Name: "t", Args: []string{"sh", "-c", script}}
-		if _, err := server.Actions(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := server.Actions(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", script, err)
 		}
 		server.Close()

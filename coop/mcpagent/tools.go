@@ -11,28 +11,29 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/internal/served"
+	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/vocab"
 	"github.com/aicl-go/aicl/vocab/schema"
 )
 
 const maxTools = 10_000
 
-// Actions asks the server for its tools, and returns them as a vocabulary's source.
+// Actions asks the server for its tools, and returns them as [schema.Actions] does.
 // Should it start again with other tools, a call that no longer fits is not sent.
-func (s *Server) Actions(ctx context.Context) (vocab.Source, error) {
+func (s *Server) Actions(ctx context.Context) (vocab.Source, diag.List, error) {
 	session, err := s.open(ctx)
 	if err != nil {
-		return vocab.Source{}, err
+		return vocab.Source{}, nil, err
 	}
-	source, err := s.list(ctx, session)
+	source, warnings, err := s.list(ctx, session)
 	if err == nil {
 		s.given.Store(session.tools.Load())
 	}
-	return source, err
+	return source, warnings, err
 }
 
 // list reads the tools of a session, and keeps them with it.
-func (s *Server) list(ctx context.Context, session *session) (vocab.Source, error) {
+func (s *Server) list(ctx context.Context, session *session) (vocab.Source, diag.List, error) {
 	listed, err := within(ctx, func() ([]*mcp.Tool, error) {
 		listed := []*mcp.Tool{}
 		for tool, err := range session.Tools(ctx, nil) {
@@ -46,23 +47,23 @@ func (s *Server) list(ctx context.Context, session *session) (vocab.Source, erro
 		return listed, nil
 	})
 	if err != nil {
-		return vocab.Source{}, session.explain(ctx, "did not list its tools", err)
+		return vocab.Source{}, nil, session.explain(ctx, "did not list its tools", err)
 	}
 	data, err := json.Marshal(listed)
 	if err != nil {
-		return vocab.Source{}, err
+		return vocab.Source{}, nil, err
 	}
 	parsed, err := schema.ParseTools(data)
 	if err != nil {
-		return vocab.Source{}, err
+		return vocab.Source{}, nil, err
 	}
-	source, _, err := schema.Actions(string(s.Name), parsed) // what no type can say is the server's to judge
+	source, warnings, err := schema.Actions(string(s.Name), parsed)
 	if err != nil {
-		return source, err
+		return source, warnings, err
 	}
 	tools, err := vocab.New(source)
 	session.tools.Store(tools)
-	return source, err
+	return source, warnings, err
 }
 
 // checkUnchanged refuses a call that the server of session could read otherwise than the rules
@@ -73,7 +74,7 @@ func (s *Server) checkUnchanged(ctx context.Context, session *session, word stri
 		return nil
 	}
 	if session.tools.Load() == nil {
-		if _, err := s.list(ctx, session); err != nil {
+		if _, _, err := s.list(ctx, session); err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,7 @@ const (
 )
 
 // A toolLister is [mcpagent.Server.Actions].
-type toolLister func(*mcpagent.Server, context.Context) (vocab.Source, error)
+type toolLister func(*mcpagent.Server, context.Context) (vocab.Source, diag.List, error)
 
 // use reads (use "FILE" …), each of which is a standard vocabulary or a path relative to the team file.
 func (p *parser) use(form *ast.Form) {
@@ -88,7 +88,7 @@ func (p *parser) loadVocabulary(opts coop.AgentOptions, listTools toolLister, wh
 			ctx, cancel := context.WithTimeout(context.Background(), min(max(cmp.Or(agent.Timeout, mostStartTime), leastStartTime), mostStartTime))
 			defer cancel()
 			agent.server.Logger = opts.Logger
-			tools[i], agent.down = listTools(agent.server, ctx)
+			tools[i], _, agent.down = listTools(agent.server, ctx) // what no type can say is the server's to judge
 		})
 	}
 	listing.Wait()
