@@ -12,7 +12,7 @@ import (
 // left out is empty in the result. A whole header is read too; a ref counts as
 // the id only beside a whole route.
 func ParseDrafts(text string, options ...Option) ([]*ast.Message, error) {
-	terms, err := collect(readerOf(text, startDraft, options))
+	terms, err := parseAll(text, startDraft, options)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
@@ -13,19 +14,25 @@ import (
 // [From] says otherwise. If some are faulty it returns the others, and a
 // [diag.List] of the faults.
 func Parse(input string, options ...Option) ([]ast.Term, error) {
-	return collect(readerOf(input, startReadable, options))
+	return parseAll(input, startReadable, options)
 }
 
-// readerOf returns a Reader that needs no buffers for text in memory.
-func readerOf(input string, rule startRule, options []Option) *Reader {
+// tokenPool spares each of many short inputs its own room for tokens.
+var tokenPool = sync.Pool{New: func() any { return new([64]token) }}
+
+// parseAll needs no buffers for text in memory.
+func parseAll(input string, rule startRule, options []Option) ([]ast.Term, error) {
 	r := NewReader(strings.NewReader(input), options...)
 	if r.encoding == EncodingAuto {
 		r.encoding = EncodingText
 	}
 	if rule == startDraft || (r.encoding == EncodingText && (input == "" || input[0] < utf8.RuneSelf)) {
-		r.decoder = newTextDecoder(window{buf: []byte(input)}, rule, &r.config)
+		d := newTextDecoder(window{buf: []byte(input)}, rule, &r.config)
+		room, _ := tokenPool.Get().(*[64]token)
+		defer tokenPool.Put(room)
+		d.tokens, r.decoder = room[:0], d
 	}
-	return r
+	return collect(r)
 }
 
 func collect(r *Reader) ([]ast.Term, error) {

@@ -24,7 +24,7 @@ type textDecoder struct {
 func newTextDecoder(input window, rule startRule, c *config) *textDecoder {
 	d := &textDecoder{rule: rule}
 	d.window, d.pos, d.eager = input, ast.Pos{Line: 1, Column: 1}, c.growing
-	d.tokens, d.open = make([]token, 0, 32), make([]bracket, 0, 8)
+	d.open = make([]bracket, 0, 8)
 	d.lowerer = lowerer{resolve: c.resolve, place: d.place}
 	d.resolve = c.resolve
 	d.readable.lowerer, d.expander.lowerer = &d.lowerer, &d.lowerer
