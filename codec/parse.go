@@ -29,7 +29,7 @@ func parseAll(input string, rule startRule, options []Option) ([]ast.Term, error
 	if rule == startDraft || (r.encoding == EncodingText && (input == "" || input[0] < utf8.RuneSelf)) {
 		d := newTextDecoder(window{buf: []byte(input)}, rule, &r.config)
 		room, _ := tokenPool.Get().(*[64]token)
-		defer tokenPool.Put(room)
+		defer func() { clear(room[:]); tokenPool.Put(room) }() // or they would keep the input in memory
 		d.tokens, r.decoder = room[:0], d
 	}
 	return collect(r)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"math"
 	"net"
@@ -214,6 +215,8 @@ func (c *Client) failure(response *http.Response) error {
 		return outage{errors.New(text)}
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%s: %w", c.where, ErrUnauthorized)
+	case status == http.StatusForbidden:
+		return &remoteError{c.where + ": " + text, fs.ErrPermission}
 	case status == http.StatusRequestEntityTooLarge:
 		return &remoteError{text, bus.ErrTooLarge}
 	case status == http.StatusGone:

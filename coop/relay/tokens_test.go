@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,8 +15,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/aicl-go/aicl/coop/bus"
+	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/relay"
 	"github.com/aicl-go/aicl/internal/testing/bustest"
 )
@@ -255,5 +259,19 @@ func TestReadTokens(t *testing.T) {
 		if _, err := relay.ReadTokens(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%s: %v", text, err)
 		}
+	}
+}
+
+func TestOverreachIsNotTriedAgain(t *testing.T) {
+	operator, as := guarded(t, bus.NewMemoryStore())
+	as("ann").want("POST /c/hush?as=ann", `(tell >bob (x:hush))`, 200)
+	remote, err := relay.Dial(t.Context(), operator.address, relay.ClientOptions{Token: "token-of-eve"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var log bytes.Buffer
+	eve := client.Client{Bus: remote, Patience: 5 * time.Second, Logger: slog.New(slog.NewTextHandler(&log, nil))}
+	if err := eve.Open("hush", nil).Read(t.Context()); !errors.Is(err, fs.ErrPermission) || log.Len() > 0 {
+		t.Errorf("got %v after %q", err, &log)
 	}
 }

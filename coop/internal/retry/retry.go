@@ -4,6 +4,7 @@ package retry
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"slices"
 	"time"
@@ -51,7 +52,7 @@ func (p Policy) Do(ctx context.Context, attempt func(progress func()) error) err
 	}
 }
 
-var final = []error{bus.ErrBadName, bus.ErrDeleted, bus.ErrNotFound, bus.ErrTooLarge, bus.ErrConflict, errors.ErrUnsupported}
+var final = []error{bus.ErrBadName, bus.ErrDeleted, bus.ErrNotFound, bus.ErrTooLarge, bus.ErrConflict, errors.ErrUnsupported, fs.ErrPermission}
 
 func mayPass(err error) bool {
 	if _, refused := errors.AsType[*bus.Refusal](err); refused || err == nil {
