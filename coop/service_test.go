@@ -51,6 +51,7 @@ func TestAsksAreAnsweredByTheWordsType(t *testing.T) {
 		{"ask (paid $o $v)", rows(`[{order 7 value 5}]`), "row 1: "},
 		{"ask (paid $o $v)", nil, "the input order is missing"},
 		{"ask (paid $o $v)", gives("", "1").Handle, "must give rows"},
+		{"ask (> (paid A1) 5EUR)", nil, "serves paid only as the whole body"},
 		{"do (paid A1)", nil, "paid is a fact"},
 	} {
 		inShop(t, func(s *shop) {

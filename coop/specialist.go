@@ -249,7 +249,7 @@ func (w *workload) consider(request *message) (*assignment, *Failure) {
 	}
 	a = &assignment{request: request, query: queryOf(request.Message, w.services)}
 	if request.To != w.c.self || (a.query == nil && (request.Act != ast.Do || soleForm(request.Message, headTask) == nil)) {
-		return nil, nil
+		return nil, w.objectToCompound(request)
 	}
 	objection := w.c.screenStrictly(request)
 	if objection == nil && a.query != nil {
@@ -265,6 +265,20 @@ func (w *workload) consider(request *message) (*assignment, *Failure) {
 	}
 	w.assigned[request] = a
 	return a, nil
+}
+
+// objectToCompound returns the refusal of a request that has a served word as only a part of its body, or nil.
+func (w *workload) objectToCompound(request *message) (objection *Failure) {
+	if request.To != w.c.self || (request.Act != ast.Ask && request.Act != ast.Do && request.Act != ast.Sub) || w.c.okOf(request, w.c.self) != nil {
+		return nil
+	}
+	ast.Walk(ast.NewList(request.Body...), func(t ast.Term) bool {
+		if f, ok := t.(*ast.Form); ok && objection == nil && w.services[f.Head] != nil {
+			objection = cmp.Or(w.c.screenStrictly(request), Refusef("@%s serves %s only as the whole body of a request; send it by itself", w.c.self, f.Head))
+		}
+		return objection == nil
+	})
+	return objection
 }
 
 func (w *worker) readTask(do *message) (Task, *Failure) {

@@ -1,6 +1,7 @@
 package take
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
@@ -89,8 +90,8 @@ func writtenIn(v *vocab.Vocabulary) spellingSet {
 	written := spellingSet{}
 	for _, rule := range v.Rules() {
 		terms := []ast.Term{rule.On, rule.When, rule.Must}
-		if rule.Given != nil {
-			terms = append(terms, rule.Given)
+		for _, given := range cmp.Or(rule.Given, &ast.Map{}).Entries {
+			terms = append(terms, given.Value)
 		}
 		for _, term := range terms {
 			ast.Walk(term, func(t ast.Term) bool {

@@ -22,7 +22,7 @@ func untypedRig(t *testing.T) *rig {
 (rule pay-once :on (pay :to $to) :once [$to])
 (rule task-once :on (coop:task $id $skill :in {to $to}) :once [$to])
 (rule not-eve :on (mail :to @eve) :must false)
-(rule not-mal :on (mail :cc $cc) :must (not (in "@mal" $cc)))
+(rule not-mal :on (mail :cc $cc) :given {$mal "@mal"} :must (not (in $mal $cc)))
 (rule elsewhere :on (move :from $a :to $b) :must (!= $a $b))
 (rule light :on (label :text $t :weight $w) :must (<= $w 5kg))
 (rule not-banned :on (call $who) :must (not (in $who (banned))))`))
@@ -52,6 +52,7 @@ func TestAnotherSpellingOfTheSamePlainJSONGetsRoundNoRule(t *testing.T) {
 		{`(pay :to "@cy")`, ""},                         // what was refused has set no spelling
 		{`(pay :to 12 :memo "@bob")`, ""},               // no rule reads it
 		{`(coop:task t4 pay :in {to 1 cc "@bob"})`, ""}, // nor that
+		{`(pay :to "$mal")`, ""},                        // a rule's variable is no value
 		{`(pay :to "12")`, ""},                          // JSON tells them apart
 		{`(label :text "5kg" :weight 5kg)`, ""},         // their types settle both
 	} {
