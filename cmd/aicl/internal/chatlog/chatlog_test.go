@@ -54,6 +54,12 @@ var logs = []struct{ name, log, want string }{
 ; kept "arguments" that are no JSON object as they are, at 3:1 of the log
 (do #assistant.call-2 @assistant>@s (s:g "{\"k\":"))
 `},
+	{"JSON that is no term", `{"role":"assistant","function_call":{"name":"f"}}
+{"role":"function","name":"f","content":"{\"k\":1,\"k\":2}"}`, `(do #assistant.call-1 @assistant>@s (s:f))
+(ok #s.ok-1 @s>@assistant ^assistant.call-1)
+; kept a result as a string, as its JSON has a member twice or is beyond a term's limits, at 2:27 of the log
+(done #s.done-1 @s>@assistant ^assistant.call-1 "{\"k\":1,\"k\":2}")
+`},
 	{"an array of logs", "\ufeff" + `[{"messages":[]},[{"role":"user","content":"b"}]]`, "--\n(tell #user.1 @user>@assistant (nl und \"b\"))\n"},
 }
 

@@ -1,6 +1,7 @@
 package chatlog
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -107,7 +108,9 @@ func (t *transcript) answer(path string, holder ast.Term, idMember string, value
 	t.open[id.Value] = t.open[id.Value][1:]
 	text, isText := ast.AsText(value)
 	if isText {
-		value = toolresult.Text(text)
+		if value = toolresult.Text(text); staysText(value) {
+			t.note(id.Pos, "kept a result as a string, as its JSON has a member twice or is beyond a term's limits")
+		}
 	} else if data, err := codec.PlainJSON(value); err == nil {
 		text = string(data)
 	}
@@ -116,4 +119,10 @@ func (t *transcript) answer(path string, holder ast.Term, idMember string, value
 	} else {
 		t.write(id.Pos, reply(ast.Done, value))
 	}
+}
+
+// staysText reports whether value is a string that holds a JSON object or array, whose parts no rule can then get.
+func staysText(value ast.Term) bool {
+	s, ok := value.(*ast.String)
+	return ok && json.Valid([]byte(s.Value)) && strings.ContainsRune("{[", rune(strings.TrimSpace(s.Value)[0]))
 }
