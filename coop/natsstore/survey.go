@@ -160,10 +160,3 @@ func headerNumber(header []byte, field string) (n uint64, start, end int) {
 	}
 	return n, start, end
 }
-
-func count(n uint64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 const (
@@ -153,7 +155,7 @@ func (s *survey) reportLog(missing int64) {
 		s.losses = append(s.losses, fmt.Sprintf("%q has lost %s of its %d", convOf(subject), describeGaps(c.gaps), c.length))
 	}
 	if unnamed := missing - int64(s.log.inGaps()); unnamed > 0 {
-		s.losses = append(s.losses, fmt.Sprintf("the log has lost %s from the end of some conversation, or whole conversations", count(uint64(unnamed), "message")))
+		s.losses = append(s.losses, fmt.Sprintf("the log has lost %s from the end of some conversation, or whole conversations", wording.Count(uint64(unnamed), "message")))
 	}
 	if missing < 0 || s.log.lastMarker < s.tally.Marker {
 		s.losses = append(s.losses, "the log has lost the record of a deletion, so a deleted conversation may be back")

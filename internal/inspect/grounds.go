@@ -13,6 +13,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/english"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -154,7 +155,7 @@ func (g *Grounds) reasons(r validate.Ruling) []string {
 		for i, name := range r.Rule.Approvers {
 			approvers[i] = english.Agent(name)
 		}
-		reasons = append(reasons, "it has no approval from "+english.Series(approvers, "or"))
+		reasons = append(reasons, "it has no approval from "+wording.Series(approvers, "or"))
 	}
 	return reasons
 }
@@ -200,7 +201,7 @@ func (l *Log) writeGrounds(out *bufio.Writer, lead string, g Grounds) {
 		_, _ = fmt.Fprintf(out, "  evidence #%s: %s\n", l.At(cited).ID, l.retell(cited))
 	}
 	if more := len(g.Evidence) - mostListed; more > 0 {
-		_, _ = fmt.Fprintf(out, "  and %s\n", english.Count(more, "more message"))
+		_, _ = fmt.Fprintf(out, "  and %s\n", wording.Count(more, "more message"))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/internal/inspect/english"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -41,12 +42,12 @@ func (r Report) totals() string {
 	if r.Open == 0 {
 		return "nothing is open"
 	}
-	totals := english.Count(r.Open, "open request")
+	totals := wording.Count(r.Open, "open request")
 	if r.Overdue > 0 {
 		totals += fmt.Sprintf(", %d overdue", r.Overdue)
 	}
 	if len(r.Cycles) > 0 {
-		totals += ", " + english.Count(len(r.Cycles), "cycle")
+		totals += ", " + wording.Count(len(r.Cycles), "cycle")
 	}
 	if r.Timed() {
 		totals += ", as of " + instant(r.Now)

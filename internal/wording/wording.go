@@ -1,4 +1,4 @@
-// Package wording puts lists and command lines into running text.
+// Package wording puts lists, counts and command lines into running text.
 package wording
 
 import (
@@ -18,12 +18,24 @@ func Join[T any](items []T, format, between string) string {
 	return strings.Join(texts, between)
 }
 
-// Or lists choices: "a, b or c".
-func Or[T any](choices []T) string {
-	if last := len(choices) - 1; last > 0 {
-		return fmt.Sprintf("%s or %v", Join(choices[:last], "%v", ", "), choices[last])
+// Series lists items: "a, b and c", for the conjunction "and".
+func Series[T any](items []T, conjunction string) string {
+	if last := len(items) - 1; last > 0 {
+		return fmt.Sprintf("%s %s %v", Join(items[:last], "%v", ", "), conjunction, items[last])
 	}
-	return Join(choices, "%v", "")
+	return Join(items, "%v", "")
+}
+
+// Or lists choices: "a, b or c".
+func Or[T any](choices []T) string { return Series(choices, "or") }
+
+// Count returns "1 noun" or "n nouns". A number may be given as its digits.
+func Count[N int | uint64 | string](n N, noun string) string {
+	number := fmt.Sprint(n)
+	if number != "1" {
+		noun += "s"
+	}
+	return number + " " + noun
 }
 
 // Shell returns words as they are typed in a POSIX shell, for a person to read and copy.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // A clause says one of a message's keys.
@@ -88,7 +89,7 @@ func isNone(t ast.Term) bool {
 
 func parameters(t ast.Term) string {
 	if list, ok := t.(*ast.List); ok {
-		return "taking " + cmp.Or(Series(operands(list.Items), "and"), "nothing")
+		return "taking " + cmp.Or(wording.Series(operands(list.Items), "and"), "nothing")
 	}
 	return "taking " + operand(t)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // An idiom is how a form with a known head and number of arguments is said.
@@ -80,7 +81,7 @@ func phrase(t ast.Term) string {
 		case 1:
 			return "a list of only " + operand(t.Items[0])
 		}
-		return Series(operands(t.Items), "and")
+		return wording.Series(operands(t.Items), "and")
 	case *ast.Map:
 		return entries(t)
 	case *ast.Instant:
@@ -160,7 +161,7 @@ func application(f *ast.Form) string {
 	case isPlainText(f):
 		return operand(f.Args[1])
 	case isJunction(f):
-		return Series(operands(f.Args), f.Head)
+		return wording.Series(operands(f.Args), f.Head)
 	case !hasWords(f):
 		words := []string{f.Head}
 		for _, arg := range f.Args {
@@ -171,11 +172,11 @@ func application(f *ast.Form) string {
 		return fill(timeIdioms[f.Head], operands(f.Args)...)
 	case f.Head == "coop:plan":
 		if tasks, ok := f.Args[0].(*ast.List); ok && len(tasks.Items) > 0 {
-			return fill(idioms[f.Head].text, Series(operands(tasks.Items), "and"))
+			return fill(idioms[f.Head].text, wording.Series(operands(tasks.Items), "and"))
 		}
 	case choiceIdioms[f.Head] != "":
 		if choices, ok := f.Args[1].(*ast.List); ok && len(choices.Items) > 1 {
-			return fill(choiceIdioms[f.Head], operand(f.Args[0]), Series(operands(choices.Items), "or"))
+			return fill(choiceIdioms[f.Head], operand(f.Args[0]), wording.Series(operands(choices.Items), "or"))
 		}
 	}
 	return fill(idioms[f.Head].text, operands(f.Args)...)
@@ -198,29 +199,10 @@ func entries(m *ast.Map) string {
 		said[i] = operand(entry.Key) + " is " + operand(entry.Value)
 	}
 	slices.Sort(said)
-	return Series(said, "and")
+	return wording.Series(said, "and")
 }
 
 // sorted makes a sentence the same in every encoding, since the order of keys carries no meaning.
 func sorted(keys ast.Fields) ast.Fields {
 	return slices.SortedFunc(slices.Values(keys), func(a, b ast.Field) int { return strings.Compare(a.Key, b.Key) })
-}
-
-// Series joins items as in "a, b and c".
-func Series(items []string, conjunction string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	last := len(items) - 1
-	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
-}
-
-// Count returns "1 noun" or "n nouns".
-func Count(n int, noun string) string { return amount(strconv.Itoa(n), noun) }
-
-func amount(number, noun string) string {
-	if number != "1" {
-		noun += "s"
-	}
-	return number + " " + noun
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/validate"
 )
 
@@ -35,11 +36,11 @@ func Agent(name ast.Name) string {
 	return "@" + string(name)
 }
 
-// A wording is how an act is said. {to} is the receiver, {it} the message that
+// A template is how an act is said. {to} is the receiver, {it} the message that
 // is answered, and body stands before the body, if there is one.
-type wording struct{ verb, body string }
+type template struct{ verb, body string }
 
-var wordings = [...]wording{
+var templates = [...]template{
 	ast.Ask:     {"asks {to}", " whether it is so that "},
 	ast.Tell:    {"tells {to}", ": "},
 	ast.Do:      {"asks {to}", " to carry out "},
@@ -60,7 +61,7 @@ var wordings = [...]wording{
 }
 
 func predicate(m *ast.Message, answered Answered) string {
-	w := wordingOf(m, answered)
+	w := templateOf(m, answered)
 	if m.ReplyTo != "" && !strings.Contains(w.verb, "{it}") {
 		w.verb += ", in reply to {it}"
 		if w.body[0] == ' ' {
@@ -73,35 +74,35 @@ func predicate(m *ast.Message, answered Answered) string {
 	case len(m.Body) == 0:
 		return verb
 	case len(m.Body) > 1:
-		return verb + w.body + Series(operands(m.Body), "and")
+		return verb + w.body + wording.Series(operands(m.Body), "and")
 	case m.Act == ast.Tell && answered.Act == ast.Ask && answered.From != m.From:
 		return verb + w.body + answer(m.Body[0])
 	}
 	return verb + w.body + phrase(m.Body[0])
 }
 
-func wordingOf(m *ast.Message, answered Answered) wording {
+func templateOf(m *ast.Message, answered Answered) template {
 	isQuestion := answered.Act == ast.Ask || answered.Act == ast.Why
 	switch {
 	case m.Act == ast.Ask:
 		if wanted := Variables(m.Body); len(wanted) > 0 {
-			return wording{"asks {to}", " for " + Series(wanted, "and") + " such that "}
+			return template{"asks {to}", " for " + wording.Series(wanted, "and") + " such that "}
 		}
 	case answered.From == m.From:
 	case m.Act == ast.Tell && isQuestion:
-		return wording{"tells {to}, in answer to {it}", ": "}
+		return template{"tells {to}, in answer to {it}", ": "}
 	case m.Act == ast.Fail && isQuestion:
-		return wording{"tells {to} that it could not answer {it}", ": "}
+		return template{"tells {to} that it could not answer {it}", ": "}
 	case m.Act == ast.Fail && answered.Act == ast.Do:
-		return wording{"tells {to} that it could not carry out {it}", ": "}
+		return template{"tells {to} that it could not carry out {it}", ": "}
 	case m.Act == ast.Ok && answered.Act == ast.Do:
-		return wording{"tells {to} that it takes on {it}", ": "}
+		return template{"tells {to} that it takes on {it}", ": "}
 	case m.Act == ast.Tell && answered.Act == ast.Sub:
-		return wording{"notifies {to} of an event for {it}", ": "}
+		return template{"notifies {to} of an event for {it}", ": "}
 	case m.Act == ast.Prop && answered.Act == ast.Prop:
-		return wording{"proposes to {to}, in place of {it}", ": "}
+		return template{"proposes to {to}, in place of {it}", ": "}
 	}
-	return wordings[m.Act]
+	return templates[m.Act]
 }
 
 // answer is phrase for what answers a question.
@@ -117,7 +118,7 @@ func answer(t ast.Term) string {
 			return "nothing matches"
 		}
 		if !slices.ContainsFunc(t.Items, func(row ast.Term) bool { _, binds := row.(*ast.Map); return !binds }) {
-			return Count(len(t.Items), "result") + ", " + Series(operands(t.Items), "and")
+			return wording.Count(len(t.Items), "result") + ", " + wording.Series(operands(t.Items), "and")
 		}
 	}
 	if isNone(t) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // Instant returns t in its own offset, such as "2026-11-05 09:00 UTC+09:00".
@@ -49,7 +50,7 @@ func duration(d *ast.Duration) string {
 		case r == 'T':
 			nouns['M'] = "minute"
 		case nouns[r] != "":
-			parts = append(parts, amount(d.Text[start:i], nouns[r]))
+			parts = append(parts, wording.Count(d.Text[start:i], nouns[r]))
 		case r != 'P':
 			continue
 		}

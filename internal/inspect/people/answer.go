@@ -16,6 +16,7 @@ import (
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/english"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
@@ -207,7 +208,7 @@ func (c *Conversation) statement(question *ast.Message, a Answer) (*ast.Message,
 	}
 	var value ast.Term = ast.Str(a.Text)
 	var err error
-	if wording(question) == nil {
+	if questionText(question) == nil {
 		value, err = typed(a, c.wantedType(question))
 	}
 	return tell(&ast.Map{Entries: []ast.Entry{{Key: ast.Variable(wanted[0][1:]), Value: value}}}), err
@@ -294,7 +295,7 @@ func awaited(wait take.Wait) string {
 	for _, fact := range wait.Needs {
 		parts = append(parts, "your word on "+english.Phrase(fact.Form))
 	}
-	return cmp.Or(english.Series(parts, "or"), "facts that others were asked for")
+	return cmp.Or(wording.Series(parts, "or"), "facts that others were asked for")
 }
 
 // LacksSignature reports whether err is the refusal of an answer that was not signed with the person's key.

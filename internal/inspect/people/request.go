@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/internal/inspect"
 	"github.com/aicl-go/aicl/internal/inspect/english"
+	"github.com/aicl-go/aicl/internal/wording"
 	"github.com/aicl-go/aicl/sign"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -79,7 +80,7 @@ func kindOf(m *ast.Message) Kind {
 	switch {
 	case m.Act == ast.Do:
 		return Task
-	case m.Act == ast.Why, m.Act == ast.Ask && (len(english.Variables(m.Body)) > 0 || wording(m) != nil):
+	case m.Act == ast.Why, m.Act == ast.Ask && (len(english.Variables(m.Body)) > 0 || questionText(m) != nil):
 		return OpenQuestion
 	case m.Act == ast.Ask:
 		return YesNo
@@ -95,8 +96,8 @@ func soleForm(m *ast.Message) (f *ast.Form) {
 	return f
 }
 
-// wording returns the free text that an ask consists of, or nil.
-func wording(m *ast.Message) ast.Term {
+// questionText returns the free text that an ask consists of, or nil.
+func questionText(m *ast.Message) ast.Term {
 	switch f := soleForm(m); {
 	case f == nil || m.Act != ast.Ask || len(f.Keys) > 0:
 	case f.Head == headQuestion && len(f.Args) == 2:
@@ -112,10 +113,10 @@ func headline(m *ast.Message) string {
 		ast.Prop: "asks for your approval of", ast.Do: "asks you to carry out", ast.Ask: "asks you whether it is so that",
 		ast.Def: "asks you to accept the word", ast.Sub: "asks you for news of", ast.Unsub: "cancels", ast.Why: "asks for your reasons for",
 	}[m.Act]
-	if wording(m) != nil {
+	if questionText(m) != nil {
 		wish = "asks you"
 	} else if wanted := english.Variables(m.Body); m.Act == ast.Ask && len(wanted) > 0 {
-		wish = "asks you for " + english.Series(wanted, "and") + " in"
+		wish = "asks you for " + wording.Series(wanted, "and") + " in"
 	}
 	return english.Agent(m.From) + " " + wish
 }
@@ -148,7 +149,7 @@ func (c *Conversation) describe(ctx context.Context, r *openRequest, forged bool
 		}
 	}
 	if more := len(r.evidence) - len(shown.Evidence); more > 0 {
-		warn("it cites %s", english.Count(more, "more message"))
+		warn("it cites %s", wording.Count(more, "more message"))
 	}
 	return shown, nil
 }
@@ -206,8 +207,8 @@ func (r *Request) say(t ast.Term) string {
 // sayBody gives each key of a form a line, and each argument too if word names them.
 func (r *Request) sayBody(m *ast.Message, word *vocab.Word) {
 	switch f := soleForm(m); {
-	case wording(m) != nil:
-		r.Subject = r.say(wording(m))
+	case questionText(m) != nil:
+		r.Subject = r.say(questionText(m))
 	case f != nil:
 		bare := *f
 		if bare.Keys = nil; word != nil && word.Kind == vocab.Action && len(f.Args) <= len(word.Args) {

@@ -9,6 +9,7 @@ import (
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/english"
 	"github.com/aicl-go/aicl/internal/inspect/overview"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // mostNamed bounds the agents that a status names.
@@ -50,10 +51,10 @@ func Summarize(c overview.Conversation) Summary {
 		names = append(names, english.Agent(name))
 	}
 	if more := len(c.WaitsFor) - mostNamed; more > 0 {
-		names = append(names, english.Count(more, "other"))
+		names = append(names, wording.Count(more, "other"))
 	}
 	if len(names) > 0 {
-		s.Status += map[overview.State]string{overview.Running: " at ", overview.Waiting: " for "}[c.State] + english.Series(names, "and")
+		s.Status += map[overview.State]string{overview.Running: " at ", overview.Waiting: " for "}[c.State] + wording.Series(names, "and")
 	}
 	return s
 }

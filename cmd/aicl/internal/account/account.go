@@ -11,6 +11,7 @@ import (
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect/english"
+	"github.com/aicl-go/aicl/internal/wording"
 )
 
 // An Account follows some requests of a conversation, and all that is said for them. The zero value is ready.
@@ -158,7 +159,7 @@ func citing(m *ast.Message) string {
 			cited = append(cited, "#"+string(id))
 		}
 	}
-	return ", citing " + english.Series(cited, "and")
+	return ", citing " + wording.Series(cited, "and")
 }
 
 func body(m *ast.Message) string {
