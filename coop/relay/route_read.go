@@ -61,7 +61,7 @@ func waitOf(r *http.Request) (time.Duration, error) {
 	if err != nil || math.IsNaN(seconds) || seconds < 0 {
 		return 0, statusErrorf(http.StatusBadRequest, "wait must be a number of seconds from 0, not %.40q", text)
 	}
-	return time.Duration(min(seconds, MaxWait.Seconds()) * float64(time.Second)), nil
+	return time.Duration(min(seconds, maxWait.Seconds()) * float64(time.Second)), nil
 }
 
 func (p poll) wants(m *ast.Message) bool {

@@ -18,7 +18,7 @@ import (
 
 // drainBytes is how much of a body that is too large is read and dropped, since
 // many clients read no answer before they have sent all.
-const drainBytes = 8 * MaxBodyBytes
+const drainBytes = 8 * maxBodyBytes
 
 func convOf(r *http.Request) bus.Conv { return bus.Conv(r.PathValue("conv")) }
 
@@ -61,7 +61,7 @@ func (s *server) send(r *http.Request, m *ast.Message) (bus.Receipt, error) {
 // readBody returns a posted message's bytes. A large one takes a turn, which
 // done gives back.
 func (s *server) readBody(r *http.Request) (_ []byte, done func(), err error) {
-	if r.ContentLength > MaxBodyBytes {
+	if r.ContentLength > maxBodyBytes {
 		if r.Header.Get("Expect") == "" && r.ContentLength <= drainBytes {
 			_, _ = io.Copy(io.Discard, r.Body)
 		}
@@ -76,7 +76,7 @@ func (s *server) readBody(r *http.Request) (_ []byte, done func(), err error) {
 		case <-r.Context().Done():
 			return nil, nil, r.Context().Err()
 		}
-		_, err = io.CopyN(&body, r.Body, MaxBodyBytes+1-smallBodyBytes)
+		_, err = io.CopyN(&body, r.Body, maxBodyBytes+1-smallBodyBytes)
 	}
 	if errors.Is(err, io.EOF) {
 		return body.Bytes(), done, nil
@@ -93,7 +93,7 @@ func (s *server) readBody(r *http.Request) (_ []byte, done func(), err error) {
 func tooLarge(id ast.ID) error {
 	return &bus.Refusal{Findings: diag.List{{
 		Level: diag.Error, Code: bus.CodeTooLarge, ID: id,
-		Text: fmt.Sprintf("a message is limited to %d bytes of canonical text, and a request's body to %d", bus.MaxMessageBytes, MaxBodyBytes),
+		Text: fmt.Sprintf("a message is limited to %d bytes of canonical text, and a request's body to %d", bus.MaxMessageBytes, maxBodyBytes),
 		Help: "store large content as a blob",
 	}}}
 }

@@ -65,7 +65,7 @@ func TestRoutes(t *testing.T) {
 		{"POST", "/c/c", strings.Repeat("(", 100_000), 400, `{"errors":["error limit: `},
 		{"POST", "/c/c", `(tell #c.2 @c>* "` + strings.Repeat("x", coop.MaxMessageBytes) + `")`, 413, `{"errors":["error [#c.2] too-large: `},
 		{"POST", "/c/c", strings.Repeat("x", coop.MaxMessageBytes+1), 413, `{"errors":["error too-large: `},
-		{"POST", "/c/c", strings.Repeat(" ", relay.MaxBodyBytes+1), 413, `{"errors":["error too-large: `},
+		{"POST", "/c/c", strings.Repeat(" ", 4<<20+1), 413, `{"errors":["error too-large: `},
 		{"POST", "/c/%0A", do, 400, `{"errors":["bad name `},
 		{"GET", "/c/c?for=a", "", 200, `{"messages":[{"n":2,"text":"(tell #c.1 @c>* (up))"}],"next":2,` + now},
 		{"GET", "/c/c?for=a&format=json", "", 200, `{"messages":[{"n":2,"text":"(tell #c.1 @c>* (up))"}],"next":2,` + now},

@@ -18,7 +18,7 @@ import (
 
 // The limits of tokens.
 const (
-	MaxTokenBytes = 4096
+	maxTokenBytes = 4096
 	maxTokensFile = 4 << 20
 )
 
@@ -90,8 +90,8 @@ func (t Tokens) check(operatorToken string) error {
 		switch bad := slices.IndexFunc(t[name].Serves, func(word string) bool { return !codec.ValidSymbol(word) }); {
 		case !codec.ValidName(name):
 			return memberErrorf(name, "that is no agent's name")
-		case token == "" || len(token) > MaxTokenBytes || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-			return memberErrorf(name, "a token is 1 to %d characters of ASCII, without spaces", MaxTokenBytes)
+		case token == "" || len(token) > maxTokenBytes || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
+			return memberErrorf(name, "a token is 1 to %d characters of ASCII, without spaces", maxTokenBytes)
 		case owners[token] != "":
 			return memberErrorf(name, "it has the same token as %s; give each its own", owners[token])
 		case bad >= 0:

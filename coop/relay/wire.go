@@ -11,11 +11,11 @@ import (
 
 // The limits of a relay.
 const (
-	// MaxBodyBytes bounds a posted message in any encoding. JSON takes more
+	// maxBodyBytes bounds a posted message in any encoding. JSON takes more
 	// room than the canonical text, which [bus.MaxMessageBytes] bounds.
-	MaxBodyBytes = 4 << 20
-	// MaxWait is the longest that a request waits for a message.
-	MaxWait = 60 * time.Second
+	maxBodyBytes = 4 << 20
+	// maxWait is the longest that a request waits for a message.
+	maxWait = 60 * time.Second
 	// DefaultMaxConnections is how many connections may be open at once.
 	DefaultMaxConnections = 1024
 
