@@ -1,9 +1,7 @@
 package codebook
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/aicl-go/aicl/ast"
@@ -84,9 +82,7 @@ func (d *document) failure() error {
 	if d.errors == nil {
 		return nil
 	}
-	slices.SortStableFunc(d.errors, func(a, b diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
-	})
+	d.errors.Sort()
 	if d.unshown == 0 {
 		return d.errors
 	}

@@ -1,9 +1,7 @@
 package codec
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/diag"
@@ -62,7 +60,7 @@ func (d *textDecoder) decode() (ast.Term, findings, error) {
 
 // annotate orders the errors of the current term, and adds what only the whole term shows.
 func (d *textDecoder) annotate(errs diag.List) {
-	slices.SortStableFunc(errs, byPosition)
+	errs.Sort()
 	markUnread(errs, d.header())
 	if d.tokens[0].kind == parser.AICLLexerWORD && d.rule != startDraft {
 		errs[0].Related = append(errs[0].Related, diag.Note{Text: proseNote})
@@ -77,10 +75,6 @@ func (d *textDecoder) mostCanonicalBytes() int {
 		size += len(d.source)
 	}
 	return size
-}
-
-func byPosition(a, b diag.Diagnostic) int {
-	return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
 }
 
 // lower parses and visits the term. An atom that the grammar refuses is reported
@@ -138,7 +132,7 @@ func (d *textDecoder) explainBroken(broken *brokenTerm) diag.List {
 			found.add(problem, word.place)
 		}
 	}
-	slices.SortStableFunc(found.errors, byPosition)
+	found.errors.Sort()
 	markUnread(found.errors, broken.fault.Unread)
 	return found.errors
 }

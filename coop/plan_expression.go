@@ -39,7 +39,7 @@ func evaluate(expr ast.Term, values func(TaskID) ast.Term) (value vocab.Value, w
 		value = new(vocab.Rule).Eval(expr, vocab.Scope{Facts: facts})
 	}
 	if why == "" && len(trace.Reasons) > 0 {
-		why = trace.Reasons[0].Text
+		why = trace.Reasons[0]
 	}
 	if why == "" {
 		why = "it comes to " + value.String()

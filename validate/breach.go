@@ -115,8 +115,8 @@ func show(t ast.Term) string {
 
 func reasonsIn(trace *vocab.Trace) (reasons []string) {
 	for _, reason := range trace.Reasons {
-		if len(reasons) < mostListed && !slices.Contains(reasons, reason.Text) {
-			reasons = append(reasons, reason.Text)
+		if len(reasons) < mostListed && !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
 		}
 	}
 	if trace.Exhausted && len(reasons) == 0 {

@@ -60,7 +60,7 @@ func (e *evaluation) run(expr ast.Term) Value {
 	mark := e.Trace.mark()
 	value := e.eval(expr)
 	if e.steps > maxSteps {
-		e.Trace.exhausted(mark, expr)
+		e.Trace.exhausted(mark)
 		return Value{}
 	}
 	if e.Trace != nil && e.Trace.mark() == mark && value.Truth() != True && expr != nil {
@@ -188,7 +188,7 @@ func (e *evaluation) form(f *ast.Form) Value {
 	case op == nil || !op.takes(len(f.Args)):
 		return Value{}
 	case IsComparison(f.Head):
-		return e.comparison(f, f.Head, f.Args[0], f.Args[1])
+		return e.comparison(f.Head, f.Args[0], f.Args[1])
 	}
 	switch f.Head {
 	case "and", "or":
@@ -279,7 +279,7 @@ func (e *evaluation) bind(bindings ...Binding) (release func()) {
 
 func (e *evaluation) fact(f *ast.Form) Value {
 	if bare, value := e.vocabulary.fact(f.Head).Split(f); value != nil {
-		return e.comparison(f, "=", bare, value)
+		return e.comparison("=", bare, value)
 	}
 	if f = e.vocabulary.identity(f); isPlain(f) {
 		if !e.spend(len(f.Args)+len(f.Keys)) || !e.handle(f) {

@@ -12,12 +12,11 @@ type operand struct {
 
 func (e *evaluation) operand(t ast.Term) operand { return operand{t, e.eval(t)} }
 
-// comparison evaluates f, which means (op left right).
-func (e *evaluation) comparison(f *ast.Form, op string, left, right ast.Term) Value {
+func (e *evaluation) comparison(op string, left, right ast.Term) Value {
 	mark := e.Trace.mark()
 	a, b := e.operand(left), e.operand(right)
 	truth := e.compare(op, a, b)
-	e.explainPair(mark, f, a, op, b, truth)
+	e.explainPair(mark, a, op, b, truth)
 	return truth.value()
 }
 
@@ -89,6 +88,6 @@ func (e *evaluation) member(f *ast.Form) Value {
 			return e.compare("=", x, item)
 		}).Truth()
 	}
-	e.explainPair(mark, f, x, "in", listed, truth)
+	e.explainPair(mark, x, "in", listed, truth)
 	return truth.value()
 }

@@ -168,11 +168,7 @@ func TestReasonsAreWhatSettledIt(t *testing.T) {
 		{`:given {$y $x} :must (all $x (if (in $x [1]) (= $x $y)))`, `7`, `1 = 7 is false`},
 	} {
 		_, trace := judge(t, c.keys, c.x)
-		var texts []string
-		for _, reason := range trace.Reasons {
-			texts = append(texts, reason.Text)
-		}
-		if got := strings.Join(texts, "; "); got != c.want {
+		if got := strings.Join(trace.Reasons, "; "); got != c.want {
 			t.Errorf("%s of %s: %s, want %s", c.keys, c.x, got, c.want)
 		}
 	}

@@ -34,7 +34,7 @@ func (e *evaluation) textTest(f *ast.Form) Value {
 		folder := strings.TrimSuffix(path.Clean(other), "/") + "/"
 		truth = truthOf(strings.HasPrefix(path.Clean(text)+"/", folder))
 	}
-	e.explainPair(mark, f, a, strings.TrimPrefix(f.Head, calcPrefix), b, truth)
+	e.explainPair(mark, a, strings.TrimPrefix(f.Head, calcPrefix), b, truth)
 	return truth.value()
 }
 

@@ -64,7 +64,7 @@ func ExampleRule_Eval() {
 	facts := vocab.FactMap{v.FactKey(form(`(shop:paid A1)`)): term(`180EUR`)}
 	var trace vocab.Trace
 	rule.Eval(rule.Must, vocab.Scope{Vars: vars, Facts: facts, History: history, Trace: &trace})
-	fmt.Println(trace.Reasons[0].Text)
+	fmt.Println(trace.Reasons[0])
 	fmt.Println(trace.Facts[0].Form, "is", trace.Facts[0].Value)
 	// Output:
 	// 240EUR <= 180EUR is false

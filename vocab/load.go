@@ -2,7 +2,6 @@ package vocab
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -139,9 +138,7 @@ func New(sources ...Source) (*Vocabulary, error) {
 	var faults diag.List
 	for _, r := range readers {
 		r.resolve()
-		slices.SortStableFunc(r.faults, func(a, b diag.Diagnostic) int {
-			return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
-		})
+		r.faults.Sort()
 		faults = append(faults, r.faults...)
 	}
 	if len(faults) > 0 {

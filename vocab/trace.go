@@ -11,7 +11,7 @@ import (
 // A Trace says how values came about. Evaluations add to it.
 type Trace struct {
 	Facts     []Lookup // each form that was looked up, once
-	Reasons   []Reason // the conditions that settled the outcome
+	Reasons   []string // the conditions that settled the outcome, with their values: "240EUR <= 180EUR is false"
 	Exhausted bool     // an evaluation went past its 100,000 steps
 
 	seen map[Key]bool
@@ -22,12 +22,6 @@ type Lookup struct {
 	Form  *ast.Form // with its arguments evaluated
 	Key   Key
 	Value Value
-}
-
-// A Reason is a part of an expression with the values that it had.
-type Reason struct {
-	Expr ast.Term
-	Text string // such as "240EUR <= 180EUR is false"
 }
 
 // The methods that an evaluation calls unasked work on a nil Trace.
@@ -48,10 +42,10 @@ func (t *Trace) cut(from, to int) {
 
 func (t *Trace) rewind(mark int) { t.cut(mark, t.mark()) }
 
-func (t *Trace) exhausted(mark int, expr ast.Term) {
+func (t *Trace) exhausted(mark int) {
 	if t != nil {
 		t.Exhausted = true
-		t.Reasons = append(t.Reasons[:mark], Reason{expr, fmt.Sprintf("it takes more than %d steps to evaluate", maxSteps)})
+		t.Reasons = append(t.Reasons[:mark], fmt.Sprintf("it takes more than %d steps to evaluate", maxSteps))
 	}
 }
 
@@ -122,7 +116,7 @@ func brief(t ast.Term) string {
 }
 
 // explainPair gives the reason of a test of two values, in place of those of its parts since the mark.
-func (e *evaluation) explainPair(mark int, f *ast.Form, a operand, op string, b operand, truth Truth) {
+func (e *evaluation) explainPair(mark int, a operand, op string, b operand, truth Truth) {
 	if e.Trace == nil || e.steps > maxSteps {
 		return
 	}
@@ -130,7 +124,7 @@ func (e *evaluation) explainPair(mark int, f *ast.Form, a operand, op string, b 
 	if truth == Unknown {
 		text += e.whyUnknown(a, b)
 	}
-	e.Trace.Reasons = append(e.Trace.Reasons[:mark], Reason{f, text})
+	e.Trace.Reasons = append(e.Trace.Reasons[:mark], text)
 }
 
 // whyUnknown names what keeps two known values from being compared, where they do not show it themselves.
@@ -166,5 +160,5 @@ func (e *evaluation) explainValue(t ast.Term, value Value) {
 	if written == shown {
 		text = "it is " + shown
 	}
-	e.Trace.Reasons = append(e.Trace.Reasons, Reason{t, text})
+	e.Trace.Reasons = append(e.Trace.Reasons, text)
 }

@@ -2,7 +2,6 @@ package team
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -83,9 +82,7 @@ func parse(source []byte, name, dir string, opts coop.AgentOptions, listTools to
 	if len(p.agents) == 0 && len(p.recipes) == 0 && p.planner == nil && len(p.faults) == 0 {
 		p.fault(ast.Pos{Line: 1, Column: 1}, `add (agent NAME :skills [SKILL] :run ["./program"])`, "the team has no agent, no recipe and no planner, so it can do nothing")
 	}
-	slices.SortStableFunc(p.faults, func(a, b diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Place.Pos.Line, b.Place.Pos.Line), cmp.Compare(a.Place.Pos.Column, b.Place.Pos.Column))
-	})
+	p.faults.Sort()
 	failed := p.faults.HasErrors() || len(elsewhere) > 0
 	if failed && len(p.faults) > codec.MaxErrors { // warnings must not crowd errors out
 		p.faults = slices.DeleteFunc(p.faults, func(d diag.Diagnostic) bool { return d.Level != diag.Error })
