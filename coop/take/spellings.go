@@ -71,13 +71,12 @@ func plainString(t ast.Term) *ast.String {
 // A spellingSet holds, by plain hash, the own hashes of some spellings.
 type spellingSet map[uint64][]uint64
 
-func (set spellingSet) add(spellings []part) spellingSet {
+func (set spellingSet) add(spellings []part) {
 	for _, s := range spellings {
 		if !slices.Contains(set[s.plain], s.own) {
 			set[s.plain] = append(set[s.plain], s.own)
 		}
 	}
-	return set
 }
 
 // differs reports whether the set has s in other spellings only.
