@@ -13,8 +13,8 @@ import (
 	"github.com/aicl-go/aicl/vocab/schema"
 )
 
-// Explanations returns every code that a user can meet: those of check, and
-// then those of a bus, of drafts, of vocabularies and of what is converted.
+// Explanations returns the codes of check, and then those of a bus, of drafts,
+// of vocabularies and of what is converted.
 func Explanations() []validate.Explanation {
 	return slices.Concat(validate.Explanations(), refusalExplanations(), draftExplanations(), vocabularyExplanations(), conversionExplanations())
 }
@@ -69,6 +69,9 @@ func draftExplanations() []validate.Explanation {
 	const last = " The last line below is from @b."
 	return []validate.Explanation{
 		explained(draft.CodeNoMessage, "A model's reply holds no message."+last, asked+"Yes, it is.", asked+"(T true)"),
+		explained(draft.CodeUnknownMarker, "A model's reply has a marker that is not known, so its reasoning could pass for a message."+last,
+			asked+"<|muse|>(T false)<|speak|>(T true)", asked+"(T true)"),
+		explained(draft.CodeWrapped, "A model's reply is JSON or a tool call, and not messages."+last, asked+`{"reply": "(T true)"}`, asked+"(T true)"),
 		explained(draft.CodeForeignHeader, "A model wrote a header with another agent as the sender."+last,
 			asked+"(T c.1>a ^a.1 true)", asked+"(T true)"),
 		explained(draft.CodeWhichMessage, "A draft could answer no open message, or more than one."+last,
