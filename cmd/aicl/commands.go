@@ -30,3 +30,7 @@ func commands() []*cli.Command {
 func describe(text string, examples ...string) string {
 	return text + "\n\nExample:\n  " + strings.Join(examples, "\n  ")
 }
+
+func inspectCommands() []*cli.Command {
+	return []*cli.Command{waitingCommand(), threadCommand(), explainCommand(), viewCommand(), selectCommand()}
+}

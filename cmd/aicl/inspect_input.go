@@ -22,6 +22,8 @@ import (
 	"github.com/aicl-go/aicl/validate"
 )
 
+const storedHelp = "With --dir, --nats or --relay, LOG is the name of a stored conversation."
+
 // logFlags returns the flags of every command that inspects one log, and then its own.
 func logFlags(own ...cli.Flag) []cli.Flag {
 	flags := without(busFlags(inputFlags(own...)...), "sync", "replicas")

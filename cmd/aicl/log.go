@@ -3,10 +3,8 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -14,7 +12,6 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/natsstore"
 	"github.com/aicl-go/aicl/internal/guard"
-	"github.com/aicl-go/aicl/diag"
 )
 
 func logCommand() *cli.Command {
@@ -110,43 +107,6 @@ func repairFolder(c *cli.Context) error {
 	}
 	_, err = fmt.Fprintln(c.App.Writer, strings.Join(append(report.Findings, end), "\n"))
 	return err
-}
-
-func listConvs(c *cli.Context, bus coop.Bus) error {
-	infos, err := bus.List(c.Context)
-	if err != nil {
-		return err
-	}
-	if c.String("format") == "json" {
-		return listConvsAsJSON(c.App.Writer, infos)
-	}
-	if len(infos) == 0 {
-		_, _ = fmt.Fprintln(c.App.ErrWriter, "no conversations")
-	}
-	list := table{labels: 2}
-	for _, info := range infos {
-		noun := "messages"
-		if info.Len == 1 {
-			noun = "message"
-		}
-		list.add(diag.Printable(string(info.Conv)), fmt.Sprint(info.Len, " ", noun))
-	}
-	_, err = io.WriteString(c.App.Writer, list.String())
-	return err
-}
-
-func listConvsAsJSON(w io.Writer, infos []coop.ConvInfo) error {
-	type row struct {
-		Name     coop.Conv `json:"name"`
-		Messages int       `json:"messages"`
-	}
-	encoder := json.NewEncoder(w)
-	for _, info := range infos {
-		if err := encoder.Encode(row{info.Conv, info.Len}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func printConv(c *cli.Context, bus coop.Bus, conv coop.Conv) error {

@@ -120,14 +120,14 @@ func freeInput(text ast.Term) ast.Term {
 	return ast.NewMap(ast.Entry{Key: ast.Sym("input"), Value: text})
 }
 
-func (t *transcript) content(path string, content ast.Term, speaker ast.Name) {
+func (t *transcript) content(path string, content ast.Term, sender ast.Name) {
 	switch content := content.(type) {
 	case nil, *ast.Null:
 	case *ast.String:
-		t.say(content.Pos, speaker, content.Value)
+		t.say(content.Pos, sender, content.Value)
 	case *ast.List:
 		for i, part := range content.Items {
-			t.part(fmt.Sprintf("%s[%d]", path, i), part, speaker)
+			t.part(fmt.Sprintf("%s[%d]", path, i), part, sender)
 		}
 	default:
 		t.fault(content.Position(), "", "%s is a string or an array of parts, not %s", path, diag.Shorten(content.String()))
@@ -156,7 +156,7 @@ func (t *transcript) partText(path string, part ast.Term) (kind, text string, is
 	return typed.Type, text, isText
 }
 
-func (t *transcript) part(path string, part ast.Term, speaker ast.Name) {
+func (t *transcript) part(path string, part ast.Term, sender ast.Name) {
 	var use struct {
 		ID    string
 		Name  string `aicl:",nonempty"`
@@ -169,7 +169,7 @@ func (t *transcript) part(path string, part ast.Term, speaker ast.Name) {
 	}
 	switch kind, text, isText := t.partText(path, part); {
 	case isText:
-		t.say(part.Position(), speaker, text)
+		t.say(part.Position(), sender, text)
 	case strings.HasSuffix(kind, "tool_use"):
 		if t.read(path, part, &use) {
 			t.call(part.Position(), use.ID, use.Name, use.Input)

@@ -49,16 +49,16 @@ func (t *transcript) note(pos ast.Pos, format string, args ...any) {
 	t.Notes[t.noted[text]].Count++
 }
 
-func (t *transcript) say(pos ast.Pos, speaker ast.Name, text string) {
+func (t *transcript) say(pos ast.Pos, sender ast.Name, text string) {
 	if text == "" {
 		return
 	}
-	hearer := user
-	if speaker == user {
-		hearer = assistant
+	receiver := user
+	if sender == user {
+		receiver = assistant
 	}
-	t.told[speaker]++
-	t.write(pos, ast.NewMessage(ast.Tell, ast.ID(fmt.Sprintf("%s.%d", speaker, t.told[speaker])), speaker, hearer, ast.NL("und", text)))
+	t.told[sender]++
+	t.write(pos, ast.NewMessage(ast.Tell, ast.ID(fmt.Sprintf("%s.%d", sender, t.told[sender])), sender, receiver, ast.NL("und", text)))
 }
 
 func callID(n int) ast.ID { return ast.ID(fmt.Sprintf("%s.call-%d", assistant, n)) }

@@ -2,10 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -14,55 +18,76 @@ import (
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/diag"
 	"github.com/aicl-go/aicl/internal/inspect"
-	"github.com/aicl-go/aicl/internal/inspect/english"
 	"github.com/aicl-go/aicl/internal/inspect/overview"
 	"github.com/aicl-go/aicl/internal/inspect/people"
 )
 
-const subjectColumns = 60
-
-// allConvs returns the conversations of a bus, the one with the latest message first.
-func allConvs(c *cli.Context, bus coop.Bus) ([]overview.Conversation, error) {
-	index := overview.New(bus)
-	err := index.Sync(c.Context)
-	return index.List(overview.Query{}).Conversations, err
+func waitingCommand() *cli.Command {
+	return &cli.Command{
+		Name: "waiting", Usage: "show who waits for whom: open requests and deadlocks", ArgsUsage: "[LOG]",
+		Description: describe("Overdue requests come first, and after the table the cycles in which agents wait for each other.\n"+storedHelp,
+			"aicl waiting talk.aicl", "aicl waiting --dir .aicl release --agent db --strict", "aicl waiting --all"),
+		Flags: logFlags(
+			clockFlag(), vocabFlag(),
+			&cli.BoolFlag{Name: "all", Usage: "show every stored conversation in which something is open; by default those in " + defaultDir},
+			&cli.StringFlag{Name: "agent", Usage: "show only what `AGENT` waits for or owes"},
+			&cli.StringFlag{Name: "format", Value: "text", Usage: "print `FORMAT`: text or json"},
+			&cli.BoolFlag{Name: "strict", Usage: "fail if there is a cycle or an overdue request"},
+		),
+		Action: withEarlyGC(runWaiting),
+	}
 }
 
-// listConvsAtLength is `aicl log --long`.
-func listConvsAtLength(c *cli.Context, bus coop.Bus) error {
-	convs, err := allConvs(c, bus)
-	if err != nil {
+func runWaiting(c *cli.Context) error {
+	_, formatErr := choice(c, "format", "text", "json")
+	now, nowErr := clockOption(c)
+	if err := cmp.Or(formatErr, nowErr); err != nil {
 		return err
 	}
-	if c.String("format") == "json" {
-		encoder := json.NewEncoder(c.App.Writer)
-		for _, conv := range convs {
-			if err := encoder.Encode(people.Summarize(conv)); err != nil {
-				return err
-			}
-		}
-		return nil
+	show := waitingInOne
+	if c.Bool("all") {
+		show = waitingEverywhere
 	}
-	if len(convs) == 0 {
-		sayf(c, "no conversations")
-		return nil
+	stuck, err := show(c, now, inspect.ParseAgent(c.String("agent")))
+	if c.Bool("strict") && stuck && (err == nil || errors.Is(err, syscall.EPIPE)) {
+		return errReported
 	}
-	rows := [][]string{{"CONVERSATION", "STATE", "AGE", "IDLE", "MESSAGES", "TOKENS IN", "TOKENS OUT", "SUBJECT"}}
-	for _, conv := range convs {
-		s := people.Summarize(conv)
-		rows = append(rows, []string{
-			diag.Printable(string(s.Name)), s.Status, since(s.First), since(s.Last),
-			fmt.Sprint(s.Messages), fmt.Sprint(s.Usage.In), fmt.Sprint(s.Usage.Out), inspect.Clip(s.Subject, subjectColumns),
-		})
-	}
-	return writeTable(c.App.Writer, len(rows[0]), slices.Values(rows))
+	return err
 }
 
-func since(t time.Time) string {
-	if t.IsZero() {
-		return "-"
+func waitingInOne(c *cli.Context, now time.Time, agent ast.Name) (stuck bool, err error) {
+	name, err := logArgument(c, 1)
+	if err != nil {
+		return false, err
 	}
-	return english.Span(max(time.Since(t), 0))
+	log, err := loadLog(c, name)
+	if err == nil && c.IsSet("agent") {
+		err = log.CheckAgent(agent)
+	}
+	if err != nil {
+		return false, err
+	}
+	report := log.Waiting(now, agent)
+	if c.String("format") == "json" {
+		return report.Stuck(), report.WriteJSON(c.App.Writer)
+	}
+	return report.Stuck(), writeWaiting(c.App.Writer, report)
+}
+
+func writeWaiting(w io.Writer, report inspect.Report) error {
+	if report.Open > 0 {
+		if err := writeTable(w, math.MaxInt, report.Table()); err != nil {
+			return err
+		}
+		if _, err := io.WriteString(w, "\n"); err != nil {
+			return err
+		}
+	}
+	if err := report.WriteGrounds(w); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, report.Summary())
+	return err
 }
 
 // waitingEverywhere is `aicl waiting --all`. It reports whether anything is stuck.
