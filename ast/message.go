@@ -51,19 +51,26 @@ func indexUnlessNil[T Ref | Route | Reply](atom *T, index, otherwise int) int {
 // AsMessage views t as a message. It is one if it is a form whose head is an
 // act and which holds a ref and a route, wherever they stand.
 func AsMessage(t Term) (*Message, bool) {
+	if m := new(Message); m.read(t) { // inlined, so a caller that keeps no pointer allocates nothing
+		return m, true
+	}
+	return nil, false
+}
+
+func (m *Message) read(t Term) bool {
 	f, ok := t.(*Form)
 	if !ok || f == nil {
-		return nil, false
+		return false
 	}
 	act, ok := ActNamed(f.Head)
 	if !ok {
-		return nil, false
+		return false
 	}
 	id, route, reply := f.Header()
 	if id < 0 || route < 0 {
-		return nil, false
+		return false
 	}
-	m := &Message{Act: act, Keys: f.Keys, Conf: f.Conf, Pos: f.Pos}
+	m.Act, m.Keys, m.Conf, m.Pos = act, f.Keys, f.Conf, f.Pos
 	size := 2
 	if reply >= 0 {
 		size++
@@ -75,12 +82,12 @@ func AsMessage(t Term) (*Message, bool) {
 			m.setHeader(arg)
 		case headerLeads:
 			m.Body = f.Args[i:len(f.Args):len(f.Args)]
-			return m, true
+			return true
 		default:
 			m.Body = append(m.Body, arg)
 		}
 	}
-	return m, true
+	return true
 }
 
 func (m *Message) setHeader(part Term) {

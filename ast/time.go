@@ -1,7 +1,9 @@
 package ast
 
 import (
+	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,10 +18,13 @@ type Instant struct {
 
 // AppendTo implements [Atom].
 func (a *Instant) AppendTo(dst []byte) []byte {
-	if a.Time.Second() == 0 && a.Time.Nanosecond() < int(time.Microsecond) {
-		return a.Time.AppendFormat(dst, "2006-01-02T15:04Z07:00")
+	start, t := len(dst), a.Time.Truncate(time.Microsecond)
+	dst = t.AppendFormat(dst, time.RFC3339Nano) // many times quicker than a layout of our own
+	if t.Second() == 0 && t.Nanosecond() == 0 {
+		seconds := start + bytes.IndexByte(dst[start:], 'T') + len("T15:04")
+		return slices.Delete(dst, seconds, seconds+len(":00"))
 	}
-	return a.Time.AppendFormat(dst, "2006-01-02T15:04:05.999999Z07:00")
+	return dst
 }
 
 // A Date is a day of the calendar, in no time zone: 2026-11-05.

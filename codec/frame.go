@@ -72,6 +72,7 @@ func (f *framer) frame() error {
 		if err := f.add(t); err != nil || len(f.open) == 0 {
 			return err
 		}
+		f.skipSpace()
 	}
 }
 

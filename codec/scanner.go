@@ -73,6 +73,14 @@ func (s *scanner) next() token {
 	return t
 }
 
+// skipSpace spares next the one space that parts most tokens.
+func (s *scanner) skipSpace() {
+	if i := s.mark + s.offset; i < len(s.buf) && s.buf[i] == ' ' {
+		s.offset++
+		s.pos.Column++
+	}
+}
+
 // advanceTo moves the offset forward over held bytes, and counts their lines and columns.
 func (s *scanner) advanceTo(offset int) {
 	for ; s.offset < offset; s.offset++ {

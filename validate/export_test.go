@@ -13,7 +13,7 @@ func NewDumper() *statedump.Dumper {
 	return &statedump.Dumper{
 		Skip: []string{
 			"validate.Log.keys", "validate.Log.vocabulary", "validate.Log.freshFor", // options
-			"validate.Log.trees", "validate.Log.questions", "validate.digester.buffer", "validate.ledger.seed", "validate.ledger.slots",
+			"validate.Log.adding", "validate.Log.trees", "validate.Log.questions", "validate.digester.buffer", "validate.ledger.seed", "validate.ledger.slots",
 			"validate.speller.indexed", "validate.speller.byVariant", "validate.speller.answers",
 			"ast.Field.Pos", "validate.Log.consents", // a judgement drops the spent ones; those that serve are compared by verdicts
 		},

@@ -31,6 +31,7 @@ type Options struct {
 type Log struct {
 	ledger
 	digester
+	adding    ast.Message // room for the one that AddTerm reads
 	keys      sign.Keys
 	agents    nameTable[ast.Name]
 	convs     nameTable[Conv]
@@ -99,7 +100,9 @@ func (l *Log) Add(m *ast.Message) diag.List {
 // AddTerm is [Log.Add] for a top-level term. One that is no message is a finding, and is not recorded.
 func (l *Log) AddTerm(t ast.Term) diag.List {
 	if m, ok := ast.AsMessage(t); ok {
-		return l.Add(m)
+		l.adding = *m
+		defer func() { l.adding = ast.Message{} }()
+		return l.Add(&l.adding)
 	}
 	if f, ok := t.(*ast.Form); ok {
 		l.omitted.add(headerOf(f), f.Pos)
