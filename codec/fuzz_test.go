@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/diag"
@@ -30,6 +31,11 @@ func fuzzReader(f *testing.F, encoding codec.Encoding, more ...string) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if encoding == codec.EncodingText {
+			if got, want := everythingRead(bytes.NewReader(data)), everythingRead(iotest.OneByteReader(bytes.NewReader(data))); got != want {
+				t.Fatalf("at once it reads as\n%s\nand byte by byte as\n%s", got, want)
+			}
+		}
 		for _, from := range []codec.Encoding{encoding, codec.EncodingAuto} {
 			for term, err := range codec.NewReader(bytes.NewReader(data), codec.From(from), codec.KeepSource()).Terms() {
 				if err == nil {

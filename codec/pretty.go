@@ -20,6 +20,9 @@ import (
 func (r *Reader) Pretty(w io.Writer, width int) error {
 	page := page{layout: layout{out: bufio.NewWriter(w), width: width}}
 	r.Encoding()
+	if ahead, ok := r.decoder.(*aheadDecoder); ok {
+		r.decoder = ahead.unread()
+	}
 	text, isText := r.decoder.(*textDecoder)
 	if isText {
 		text.remark = page.remark

@@ -21,7 +21,7 @@ type decoder interface {
 }
 
 // A Reader reads terms from a stream in any encoding. It holds one top-level
-// term at a time, and returns a term as soon as its last byte has come.
+// term at a time, or a few short ones, and returns a term as soon as its last byte has come.
 type Reader struct {
 	config
 	input    io.Reader
@@ -72,9 +72,9 @@ func (r *Reader) open() {
 	case EncodingJSON:
 		r.decoder = newJSONDecoder(text, &r.config)
 	case EncodingDense:
-		r.decoder = newTextDecoder(text, startDense, &r.config)
+		r.decoder = &aheadDecoder{textDecoder: newTextDecoder(text, startDense, &r.config)}
 	default:
-		r.decoder = newTextDecoder(text, startReadable, &r.config)
+		r.decoder = &aheadDecoder{textDecoder: newTextDecoder(text, startReadable, &r.config)}
 	}
 }
 
