@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
@@ -143,7 +144,7 @@ func (w *workload) expire(d *decision, a *assignment) bool {
 	by, _ := a.request.Deadline()
 	due := by
 	if !started.IsZero() {
-		due = sooner(by, started.Add(w.timeout()))
+		due = wake.Sooner(by, started.Add(w.timeout()))
 	}
 	if due.IsZero() || !c.now.After(due) {
 		c.wakeAfter(due)

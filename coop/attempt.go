@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 )
 
 // An attempt is a goal's progress as the log shows it. The hub decides by it,
@@ -191,7 +192,7 @@ func (a *attempt) follow(s *step) {
 		if s.setback == nil || !s.isTriedAgain() {
 			break
 		}
-		s.notBefore = sooner(s.setback.sentAt(), s.setback.seen).Add(s.wait())
+		s.notBefore = wake.Sooner(s.setback.sentAt(), s.setback.seen).Add(s.wait())
 		s.do, s.setback, s.failed = nil, nil, s.failed+1
 	}
 	if s.do == nil && s.failed == 0 && a.mayReuse(s) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -54,7 +55,7 @@ func (c *Conversation) Name() Conv { return c.name }
 func (c *Conversation) Now() time.Time { return c.now }
 
 // WakeAt asks for another decision at t, even if no message comes. It holds until the next decision.
-func (c *Conversation) WakeAt(t time.Time) { c.wake = sooner(c.wake, t) }
+func (c *Conversation) WakeAt(t time.Time) { c.wake = wake.Sooner(c.wake, t) }
 
 // Messages returns all messages in order, but for those whose signature should hold and does not.
 func (c *Conversation) Messages() []*ast.Message {
@@ -172,14 +173,6 @@ func (p *message) sentAt() time.Time {
 		return at
 	}
 	return p.seen
-}
-
-// sooner returns the earlier of two times, of which a zero one is never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
 }
 
 // besides returns a message from the agent that answers nothing, in the :conv of m.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/vocab"
 )
 
@@ -94,7 +95,7 @@ func (h hubState) pursue(d *decision, a *attempt) {
 			return
 		}
 	}
-	h.c.wakeAfter(sooner(clock.end(), h.awaitedUntil))
+	h.c.wakeAfter(wake.Sooner(clock.end(), h.awaitedUntil))
 	for _, do := range a.running {
 		by, _ := do.Deadline()
 		h.c.wakeAfter(by)
@@ -139,7 +140,7 @@ func (h hubState) clockOf(a *attempt, goal Goal) goalClock {
 }
 
 func (g goalClock) end() time.Time {
-	return sooner(sooner(g.by, g.deadline), sooner(g.limit, g.planned))
+	return wake.Sooner(wake.Sooner(g.by, g.deadline), wake.Sooner(g.limit, g.planned))
 }
 
 // verdict returns why the goal must fail now, or nil.
@@ -154,7 +155,7 @@ func (h hubState) verdict(a *attempt, clock goalClock) *Failure {
 		due = clock.by // the work was done in time
 	}
 	for _, do := range a.running {
-		if by, ok := do.Deadline(); ok && sooner(by, due).Equal(by) && !a.outlivesTimeout(do) {
+		if by, ok := do.Deadline(); ok && wake.Sooner(by, due).Equal(by) && !a.outlivesTimeout(do) {
 			due, late = by, taskIDOf(do)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -76,7 +77,7 @@ func (h hubState) order(a *attempt, s *step, to Capability, word *vocab.Word, cl
 			return nil, f
 		}
 	}
-	by := sooner(clock.end(), h.c.now.Add(cmp.Or(to.Timeout, DefaultTimeout)).Add(h.approvalTime(to.Agent, request.Body[0])))
+	by := wake.Sooner(clock.end(), h.c.now.Add(cmp.Or(to.Timeout, DefaultTimeout)).Add(h.approvalTime(to.Agent, request.Body[0])))
 	request = request.With(ast.KeyBy, ast.Time(by)).With(keyGoal, ast.RefTo(a.goal.ID))
 	if slices.ContainsFunc(h.People, func(p Person) bool { return p.Name == to.Agent }) {
 		request = request.With(keyHuman, &ast.Bool{Value: true})

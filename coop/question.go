@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/validate"
 )
@@ -93,7 +94,7 @@ func questionForm(text ast.Term) *ast.Form {
 func (c *Conversation) askBack(request *message, q *question, directory take.Directory) *ast.Message {
 	to := c.requesterOf(request)
 	by, _ := request.Deadline()
-	by = sooner(by, c.now.Add(cmp.Or(directory.Timeout(to), take.DefaultApprovalTimeout))).Truncate(time.Microsecond)
+	by = wake.Sooner(by, c.now.Add(cmp.Or(directory.Timeout(to), take.DefaultApprovalTimeout))).Truncate(time.Microsecond)
 	ask := besides(request.Message, ast.Ask, to, questionForm(reasonText(q.text)))
 	return ask.With(take.KeyFor, ast.RefTo(request.ID)).With(ast.KeyBy, ast.Time(by))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/client"
 	"github.com/aicl-go/aicl/coop/internal/seq"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/vocab"
 )
 
@@ -108,7 +109,7 @@ func (r registry) capabilities() (standing []Capability) {
 func (r registry) inHandover(now time.Time) (capabilities []Capability, until time.Time) {
 	for _, o := range r {
 		if o.withdrawn && !now.After(o.until) {
-			capabilities, until = append(capabilities, o.Capability), sooner(until, o.until)
+			capabilities, until = append(capabilities, o.Capability), wake.Sooner(until, o.until)
 		}
 	}
 	return capabilities, until

@@ -10,6 +10,7 @@ import (
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop/client"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/coop/take"
 	"github.com/aicl-go/aicl/diag"
 )
@@ -186,7 +187,7 @@ func (w *workload) requestFor(task *message, wanted *ast.Message) *ast.Message {
 		wait += receiver.ApprovalTime(m.Body[0])
 	}
 	by, _ := task.Deadline()
-	return m.With(ast.KeyBy, ast.Time(sooner(sooner(by, own), w.c.now.Add(wait)).Truncate(time.Microsecond)))
+	return m.With(ast.KeyBy, ast.Time(wake.Sooner(wake.Sooner(by, own), w.c.now.Add(wait)).Truncate(time.Microsecond)))
 }
 
 // refusedText returns a request as a draft or, if it is too long or has no text, a draft that quotes its start.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aicl-go/aicl/ast"
 	"github.com/aicl-go/aicl/coop/internal/typo"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -266,21 +267,13 @@ func (d *decision) isPast(t time.Time) bool { return !t.IsZero() && d.now.After(
 
 func (d *decision) wakeAfter(t time.Time) {
 	if !t.IsZero() {
-		d.step.Wake = sooner(d.step.Wake, t.Add(time.Millisecond))
+		d.step.Wake = wake.Sooner(d.step.Wake, t.Add(time.Millisecond))
 	}
 }
 
 // request adds an ask or a proposal to the step, with the time by which it must be answered.
 func (d *decision) request(m *ast.Message, timeout time.Duration) {
-	by := sooner(d.by, d.now.Add(d.performer.timeout(m.To, timeout)))
+	by := wake.Sooner(d.by, d.now.Add(d.performer.timeout(m.To, timeout)))
 	d.step.Send = append(d.step.Send, m.With(ast.KeyBy, instant(by)))
 	d.wakeAfter(by)
-}
-
-// sooner returns the earlier of two times, of which a zero one is never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aicl-go/aicl/ast"
+	"github.com/aicl-go/aicl/coop/internal/wake"
 	"github.com/aicl-go/aicl/validate"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -103,7 +104,7 @@ func (d *decision) seek(fact validate.Fact, ask *child, count int) *setback {
 	case outcome.Result == validate.Pending && unsure == nil && !slices.Contains(servers, ask.to):
 		return &setback{text: fmt.Sprintf("@%s, who was asked for %s, is down", ask.to, form)}
 	case outcome.Result == validate.Pending:
-		d.wakeAfter(sooner(ask.by, d.now.Add(sourcePoll)))
+		d.wakeAfter(wake.Sooner(ask.by, d.now.Add(sourcePoll)))
 		return nil
 	case outcome.Result == validate.Withdrawn:
 	case ask.void:

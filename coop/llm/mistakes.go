@@ -14,7 +14,7 @@ import (
 	"github.com/aicl-go/aicl/vocab"
 )
 
-// This file holds the slips of a specialist's model: those that are mended for it, and those whose mend only its task can name.
+// This file holds the mistakes of a specialist's model: those that are mended for it, and those whose mend only its task can name.
 
 // codeMisdirected is the code of a request that its receiver does not serve. If the model insists, it is sent, and refused.
 const codeMisdirected diag.Code = "misdirected"
