@@ -16,7 +16,7 @@ type ledger struct {
 	count serial
 
 	seed     maphash.Seed
-	slots    []slot // open-addressed and at most half full
+	slots    []slot // open-addressed and at most two thirds full
 	ids      int
 	eclipsed map[scopedID]serial // those whose id was used later in another conversation
 }
@@ -69,7 +69,7 @@ func (g *ledger) enter(rec record) serial {
 	} else if conv := g.at(earlier).conv; conv != rec.conv {
 		g.eclipsed[scopedID{conv, rec.id}] = earlier
 	}
-	if *s = (slot{g.hash(rec.id), g.count}); g.ids > len(g.slots)/2 {
+	if *s = (slot{g.hash(rec.id), g.count}); g.ids > len(g.slots)/3*2 {
 		g.grow()
 	}
 	return g.count

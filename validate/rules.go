@@ -34,7 +34,7 @@ type tally struct {
 type taking struct {
 	ok       serial
 	counted  bool
-	from, to int // in the log's vocab.History
+	from, to int32 // in the log's vocab.History
 	once     []onceKey
 	previous *taking // of the same agent and do, whose ok was retracted
 }
@@ -170,14 +170,14 @@ func (h *ruleCheck) checkOnce(ruling *Ruling, vars vocab.Bindings) {
 
 // take enters into the history what an ok takes on, and spends its approvals.
 func (l *Log) take(h *ruleCheck, ok serial, previous *taking) *taking {
-	t := taking{ok: ok, counted: true, from: l.history.Len(), once: h.once, previous: previous}
+	t := taking{ok: ok, counted: true, from: int32(l.history.Len()), once: h.once, previous: previous}
 	for _, f := range h.forms {
 		l.history.Add(f, h.performer)
 	}
 	for form := range h.approvals.used {
 		form.spent = true
 	}
-	if t.to = l.history.Len(); t.from == t.to && len(h.once) == 0 {
+	if t.to = int32(l.history.Len()); t.from == t.to && len(h.once) == 0 {
 		return previous
 	}
 	l.countOnce(&t)
@@ -205,7 +205,7 @@ func (l *Log) recount(a answer) {
 			continue
 		}
 		t.counted = counted
-		l.history.SetCounted(t.from, t.to, counted)
+		l.history.SetCounted(int(t.from), int(t.to), counted)
 		l.countOnce(t)
 	}
 }

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -17,22 +16,28 @@ import (
 // Save writes a snapshot of l, which [Restore] reads several times faster than
 // the messages could be replayed. It holds the bodies of requests and the values
 // of facts. It is a cache and no stored format: only the same build of a program reads it.
-func (l *Log) Save(w io.Writer) error { return snapshot.Save(w, l.code) }
+func (l *Log) Save(w io.Writer) error {
+	if err := snapshot.Save(w, l.code); err != nil || l.history == nil {
+		return err
+	}
+	return l.history.Save(w)
+}
 
 // Restore returns the log that [Log.Save] wrote, and leaves what follows in r unread. It refuses a snapshot that is
 // damaged, or was made with other options. It cannot tell a forged one, so keep snapshots as safe as the messages.
 func Restore(r io.Reader, opts Options) (*Log, error) {
 	l := New(opts)
-	if err := snapshot.Restore(r, l.code); err != nil {
-		return nil, err
+	err := snapshot.Restore(r, l.code)
+	if err == nil && l.history != nil {
+		l.history, err = l.vocabulary.RestoreHistory(r)
 	}
-	if err := l.restoreHistory(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return l, nil
 }
 
-// code names all of a log's state, but for caches and for what is derived from the rest.
+// code names all of a log's state, but for its history, caches and what is derived from the rest.
 func (l *Log) code(c *snapshot.Coder) {
 	c.Expect("vocabulary", fmt.Sprint(l.vocabulary != nil, l.vocabulary.Digest()))
 	c.Expect("list of known heads", fmt.Sprint(l.words.given))
@@ -130,38 +135,6 @@ func (r requestCoder) codeOnceKey(c *snapshot.Coder, key *onceKey) {
 func codeTally(c *snapshot.Coder, t *tally) {
 	snapshot.Int(c, &t.count)
 	snapshot.Int(c, &t.ok)
-}
-
-// restoreHistory enters the forms of each taking again, from the text of its do.
-func (l *Log) restoreHistory() error {
-	var takings []*taking
-	note := func(a answer) {
-		for t := a.taking; t != nil; t = t.previous {
-			if t.from < t.to {
-				takings = append(takings, t)
-			}
-		}
-	}
-	for n := range l.count {
-		if q := l.at(n + 1).request; q != nil && q.crowd == nil {
-			note(q.sole)
-		} else if q != nil {
-			for _, a := range q.crowd.answers {
-				note(a)
-			}
-		}
-	}
-	slices.SortFunc(takings, func(a, b *taking) int { return cmp.Compare(a.ok, b.ok) })
-	for _, t := range takings {
-		ok := l.at(t.ok)
-		body, _ := l.requestOf(ok.target)
-		eachRequestedForm(body, func(f *ast.Form) { l.history.Add(f, l.agents.names[ok.from]) })
-		if l.history.Len() != t.to {
-			return errors.New("the snapshot's requests do not give the history that it had")
-		}
-		l.history.SetCounted(t.from, t.to, t.counted)
-	}
-	return nil
 }
 
 // codeConsents names the accs, from which the consents follow.

@@ -1,8 +1,8 @@
 package vocab
 
 import (
-	"cmp"
 	"encoding/binary"
+	"iter"
 	"slices"
 	"strings"
 
@@ -24,33 +24,38 @@ type lookup struct {
 type History struct {
 	vocabulary *Vocabulary
 	indexes    map[*lookup]*index
-	records    []*record
+	buckets    []bucket
+	records    []record
+	atoms      map[string]ast.Term // recent values, by their text, for records to share
 }
 
 // An index holds the forms that match one lookup's pattern. A form that is vague
 // about a variable matches any value of it, so it is filed under the others alone.
 type index struct {
-	buckets map[Key]*bucket
+	buckets map[Key]int32
 	vague   []uint64 // each set of variables that a form was vague about
 }
 
+// A bucket is a list of records, from the last back.
 type bucket struct {
-	records []*record
-	total   total
+	lookup     *lookup
+	last, size int32
+	total      *total // nil while it is small; most stay so
 }
+
+const largestUntotalled = 8
 
 // A record is one form under one lookup.
 type record struct {
-	order   int
-	bucket  *bucket
-	counted bool
-	value   Value    // if the lookup is fixed
-	bound   Bindings // if it is not
+	value            ast.Term  // if the lookup is fixed
+	bound            *Bindings // if it is not, or if the value is computed
+	bucket, previous int32
+	counted          bool
 }
 
 // NewHistory returns an empty history for v's rules.
 func (v *Vocabulary) NewHistory() *History {
-	return &History{vocabulary: v.orEmpty(), indexes: map[*lookup]*index{}}
+	return &History{vocabulary: v.orEmpty(), indexes: map[*lookup]*index{}, atoms: map[string]ast.Term{}}
 }
 
 // Add records that taker took f on. It copies what it needs of f.
@@ -60,18 +65,54 @@ func (h *History) Add(f *ast.Form, taker ast.Name) {
 		if (l.rule.To != "" && l.rule.To != taker) || !m.form(l.pattern, f) {
 			continue
 		}
-		r := &record{order: len(h.records), bucket: h.bucket(l, m.bound), bound: m.bound}
-		if l.fixed {
-			e := newEvaluation(h.vocabulary, l.rule, Scope{})
-			e.locals = m.bound
-			r.value, r.bound = ValueOf(detach(e.run(l.expr).term)), nil
+		r := record{bucket: h.bucketFor(l, m.bound), counted: true, value: h.valueOf(l, m.bound)}
+		if !l.fixed || holdsComputed(r.value) {
+			r.bound = new(m.bound)
+			for i := range m.bound {
+				m.bound[i].Value.term = h.keep(m.bound[i].Value.term)
+			}
 		}
-		for i := range r.bound {
-			r.bound[i].Value.term = detach(r.bound[i].Value.term)
-		}
-		r.bucket.records, h.records = append(r.bucket.records, r), append(h.records, r)
-		r.setCounted(true)
+		h.push(r)
 	}
+}
+
+// valueOf returns the value of a fixed lookup for one form, and nil for any other.
+func (h *History) valueOf(l *lookup, bound Bindings) ast.Term {
+	if !l.fixed {
+		return nil
+	}
+	e := newEvaluation(h.vocabulary, l.rule, Scope{})
+	e.locals = bound
+	return h.keep(e.run(l.expr).term)
+}
+
+func holdsComputed(t ast.Term) (found bool) {
+	ast.Walk(t, func(t ast.Term) bool {
+		found = found || is[*computed](t)
+		return !found
+	})
+	return found
+}
+
+// keep returns a copy of t, or an equal number or quantity that is kept already.
+func (h *History) keep(t ast.Term) ast.Term {
+	if !is[*ast.Number](t) && !is[*ast.Quantity](t) {
+		return detach(t)
+	}
+	text := t.String()
+	if kept := h.atoms[text]; kept != nil {
+		return kept
+	}
+	return h.share(text, detach(t))
+}
+
+func (h *History) share(text string, t ast.Term) ast.Term {
+	const mostShared = 1024
+	if len(h.atoms) == mostShared {
+		clear(h.atoms)
+	}
+	h.atoms[text] = t
+	return t
 }
 
 // detach returns t without the references to source text that would keep all of that in memory.
@@ -98,10 +139,10 @@ func detach(t ast.Term) ast.Term {
 	})
 }
 
-func (h *History) bucket(l *lookup, bound Bindings) *bucket {
+func (h *History) bucketFor(l *lookup, bound Bindings) int32 {
 	x := h.indexes[l]
 	if x == nil {
-		x = &index{buckets: map[Key]*bucket{}}
+		x = &index{buckets: map[Key]int32{}}
 		h.indexes[l] = x
 	}
 	var vague uint64
@@ -116,10 +157,45 @@ func (h *History) bucket(l *lookup, bound Bindings) *bucket {
 		x.vague = append(x.vague, vague)
 	}
 	key := bucketKey(vague, values)
-	if x.buckets[key] == nil {
-		x.buckets[key] = &bucket{}
+	b, ok := x.buckets[key]
+	if !ok {
+		b = int32(len(h.buckets))
+		x.buckets[key], h.buckets = b, append(h.buckets, bucket{lookup: l})
 	}
-	return x.buckets[key]
+	return b
+}
+
+func (h *History) push(r record) {
+	b := &h.buckets[r.bucket]
+	r.previous, b.last, b.size = b.last, int32(len(h.records)), b.size+1
+	switch h.records = append(h.records, r); {
+	case b.total == nil && b.size > largestUntotalled:
+		b.total = h.totalOf(*b)
+	case b.total != nil && r.counted:
+		b.total.change(ValueOf(r.value), true)
+	}
+}
+
+// countedIn yields the places of the records of b that count, from the last back.
+func (h *History) countedIn(b bucket) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for i, left := b.last, b.size; left > 0; i, left = h.records[i].previous, left-1 {
+			if h.records[i].counted && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+func (h *History) totalOf(b bucket) *total {
+	if b.total != nil {
+		return b.total
+	}
+	t := new(total)
+	for _, i := range slices.Sorted(h.countedIn(b)) { // a sum is in the unit of its first amount
+		t.change(ValueOf(h.records[i].value), true)
+	}
+	return t
 }
 
 func bucketKey(vague uint64, values []ast.Term) Key {
@@ -139,108 +215,21 @@ func (h *History) Len() int { return len(h.records) }
 
 // Truncate forgets what was added since Len was n.
 func (h *History) Truncate(n int) {
+	h.SetCounted(n, h.Len(), false)
 	for _, r := range slices.Backward(h.records[n:]) {
-		r.setCounted(false)
-		r.bucket.records = r.bucket.records[:len(r.bucket.records)-1]
+		b := &h.buckets[r.bucket]
+		b.last, b.size = r.previous, b.size-1
 	}
 	h.records = h.records[:n]
 }
 
 // SetCounted takes what was added between two marks out of the history, or puts it back.
 func (h *History) SetCounted(from, to int, counted bool) {
-	for _, r := range h.records[from:to] {
-		r.setCounted(counted)
-	}
-}
-
-func (r *record) setCounted(counted bool) {
-	if r.counted != counted {
+	for i := from; i < to; i++ {
+		r := &h.records[i]
+		if t := h.buckets[r.bucket].total; t != nil && r.counted != counted {
+			t.change(ValueOf(r.value), counted)
+		}
 		r.counted = counted
-		r.bucket.total.change(r.value, counted)
 	}
-}
-
-// buckets returns those whose forms match l with the variables as they are bound now.
-func (e *evaluation) buckets(l *lookup) (found []*bucket, ok bool) {
-	if l == nil || e.History == nil || e.History.vocabulary != e.vocabulary {
-		return nil, false
-	}
-	values := make([]ast.Term, len(l.index))
-	for i, name := range l.index {
-		if values[i] = e.variable(name).term; values[i] == nil || !e.handle(values[i]) {
-			return nil, false
-		}
-	}
-	if x := e.History.indexes[l]; x != nil && e.spend(len(x.vague)) {
-		for _, vague := range x.vague {
-			if b := x.buckets[bucketKey(vague, values)]; b != nil {
-				found = append(found, b)
-			}
-		}
-	}
-	return found, true
-}
-
-func (e *evaluation) earlier(f *ast.Form) Value {
-	if e.rule == nil {
-		return Value{}
-	}
-	l := e.rule.lookups[f]
-	buckets, ok := e.buckets(l)
-	if !ok {
-		return Value{}
-	}
-	var records []*record
-	for _, b := range buckets {
-		if !e.spend(b.total.count) {
-			return Value{}
-		}
-		for _, r := range b.records {
-			if r.counted {
-				records = append(records, r)
-			}
-		}
-	}
-	slices.SortFunc(records, func(a, b *record) int { return cmp.Compare(a.order, b.order) })
-	var values collector
-	for _, r := range records {
-		if l.fixed {
-			values.add(e, r.value)
-			continue
-		}
-		release := e.bind(r.bound...)
-		values.add(e, e.eval(l.expr))
-		release()
-	}
-	return values.list()
-}
-
-// runningTotal answers the count or calc:sum f without going through the
-// history, if it is of a fixed calc:earlier, written there or named in :given.
-func (e *evaluation) runningTotal(f *ast.Form) (value Value, ok bool) {
-	if e.rule == nil || e.rule.lookups == nil {
-		return Value{}, false
-	}
-	locals, listed := e.locals, f.Args[0]
-	defer func() { e.locals = locals }()
-	for {
-		v, ok := listed.(*ast.Var)
-		if !ok || e.locals.index(v.Name) >= 0 || e.rule.given(v.Name) < 0 {
-			break
-		}
-		listed, e.locals = e.rule.Given.Entries[e.rule.given(v.Name)].Value, nil
-	}
-	earlier, _ := listed.(*ast.Form)
-	l := e.rule.lookups[earlier]
-	if l == nil || !l.fixed {
-		return Value{}, false
-	}
-	buckets, ok := e.buckets(l)
-	if !ok {
-		return Value{}, true
-	}
-	if f.Head == "count" {
-		return countOf(buckets), true
-	}
-	return sumOf(buckets)
 }

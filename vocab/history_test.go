@@ -1,6 +1,7 @@
 package vocab_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -110,5 +111,38 @@ func TestATotalOutlastsTheStepLimit(t *testing.T) {
 			t.Errorf("it is %s, want %s", got, want)
 		}
 		history.Add(refund, "b")
+	}
+}
+
+func TestARestoredHistoryGivesTheSame(t *testing.T) {
+	v := parse(t, `(action pay :keys any)
+(rule r :on (pay :to $to :sum $now) :must [
+  (calc:sum (calc:earlier (pay :to $to :sum $s) $s))
+  (= (calc:mul 3 (calc:sum (calc:earlier (pay :sum $s) (calc:div $s 3)))) (calc:sum (calc:earlier (pay :sum $s) $s)))
+  (calc:earlier (pay :to $to :sum $s) (< $s $now))
+  (calc:earlier (pay :to $to :note $n) [$n])])`)
+	r, random := v.Rules()[0], rand.New(rand.NewPCG(7, 8))
+	pick := func(texts string) string { all := strings.Fields(texts); return all[random.IntN(len(all))] }
+	vars, _ := r.Match(form(`(pay :to a :sum 1kg)`))
+	whole, resumed := v.NewHistory(), v.NewHistory()
+	for step := range 60 {
+		f := form(`(pay :to ` + pick(`a "a" b null $who`) + ` :sum ` + pick(`1kg 0.1g 2lb`) + ` :note ` + pick(`"x" [@b] null PT5M`) + `)`)
+		for _, history := range []*vocab.History{whole, resumed} {
+			before := history.Len()
+			history.Add(f, "bank")
+			history.SetCounted(before/2, before, step%5 > 0)
+		}
+		var data bytes.Buffer
+		err := resumed.Save(&data)
+		if err == nil {
+			resumed, err = v.RestoreHistory(&data)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, want := r.Eval(r.Must, vocab.Scope{Vars: vars, History: resumed}), r.Eval(r.Must, vocab.Scope{Vars: vars, History: whole})
+		if !want.Known() || !vocab.Equal(got.Term(), want.Term()) {
+			t.Fatalf("after %d forms: %s, want %s", step+1, got, want)
+		}
 	}
 }

@@ -68,10 +68,10 @@ func (t *total) add(amount quantity.Amount, step int) {
 	}
 }
 
-func countOf(buckets []*bucket) Value {
+func countOf(totals []*total) Value {
 	count := 0
-	for _, b := range buckets {
-		if count += b.total.count; b.total.unknown > 0 {
+	for _, t := range totals {
+		if count += t.count; t.unknown > 0 {
 			return Value{}
 		}
 	}
@@ -79,16 +79,16 @@ func countOf(buckets []*bucket) Value {
 }
 
 // sumOf is not ok if the values must be gone through after all.
-func sumOf(buckets []*bucket) (value Value, ok bool) {
+func sumOf(totals []*total) (value Value, ok bool) {
 	sum := quantity.Zero()
-	for _, b := range buckets {
-		if b.total.unknown+b.total.others > 0 {
+	for _, t := range totals {
+		if t.unknown+t.others > 0 {
 			return Value{}, true
 		}
-		if b.total.instants > 0 || b.total.overflowed {
+		if t.instants > 0 || t.overflowed {
 			return Value{}, false
 		}
-		for _, s := range b.total.sums {
+		for _, s := range t.sums {
 			if sum, ok = sum.Add(s.sum); !ok {
 				return Value{}, true
 			}

@@ -76,7 +76,7 @@ func runGuard(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(40)) // most of its heap is a history that stays
+	defer debug.SetGCPercent(debug.SetGCPercent(30)) // most of its heap is a history that stays
 	defer outliveClosedPipe()()
 	ctx, stop := untilInterrupted(c)
 	defer stop()

@@ -16,8 +16,7 @@ var layers = []string{"ast", "diag", "codec", "sign", "vocab", "validate", "coop
 // helpers are the packages outside layers that one in it may link, by the first that may.
 var helpers = map[string][]string{
 	"codec":       {"parser"},
-	"vocab":       {"vocab/internal/", "internal/wording"},
-	"validate":    {"internal/snapshot"},
+	"vocab":       {"vocab/internal/", "internal/wording", "internal/snapshot"},
 	"coop/bus":    {"coop/internal/"},
 	"coop/client": {"coop/draft"},
 	"coop":        {"ast/match", "coop/take", "internal/wording/spelling", "internal/media"},
