@@ -69,10 +69,16 @@ func (g *ledger) enter(rec record) serial {
 	} else if conv := g.at(earlier).conv; conv != rec.conv {
 		g.eclipsed[scopedID{conv, rec.id}] = earlier
 	}
-	if *s = (slot{g.hash(rec.id), g.count}); g.ids > len(g.slots)/3*2 {
+	*s = slot{g.hash(rec.id), g.count}
+	g.reserve(g.ids)
+	return g.count
+}
+
+// reserve makes room in the index for so many ids in all.
+func (g *ledger) reserve(ids int) {
+	for ids > len(g.slots)/3*2 {
 		g.grow()
 	}
-	return g.count
 }
 
 func (g *ledger) hash(id ast.ID) uint32 { return uint32(maphash.String(g.seed, string(id))) }

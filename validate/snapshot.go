@@ -62,7 +62,9 @@ func (l *Log) code(c *snapshot.Coder) {
 }
 
 func (l *Log) codeRecords(c *snapshot.Coder, codeRequest func(*snapshot.Coder, *request)) {
-	rec := new(record)
+	rec, ids := new(record), l.ids
+	snapshot.Int(c, &ids)
+	l.reserve(ids)
 	snapshot.Each(c, l.Len(), func(i int) {
 		if *rec = (record{}); !c.Reading() {
 			*rec = *l.at(serial(i + 1))

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -28,6 +29,7 @@ func logConfig() jetstream.StreamConfig {
 		Subjects:    []string{logPrefix + "*"},
 		AllowDirect: true,
 		AllowRollup: true,
+		Duplicates:  time.Second, // no message has an id to repeat, yet a server that starts reads all within this window
 		Metadata:    map[string]string{formatKey: strconv.Itoa(format)},
 	}
 }
