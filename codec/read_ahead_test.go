@@ -49,8 +49,10 @@ func TestReadingAheadChangesNothing(t *testing.T) {
 
 func TestPrettyGoesOnWhereTermsStopped(t *testing.T) {
 	reader := codec.NewReader(strings.NewReader("(first)\n(second 4.50) ; kept\n(third)\n(fourth)\n"))
-	for range reader.Terms() {
-		break
+	for _, err := range reader.Terms() {
+		if err == nil {
+			break
+		}
 	}
 	var rest strings.Builder
 	if err := reader.Pretty(&rest, 80); err != nil || rest.String() != "(second 4.50) ; kept\n(third)\n(fourth)\n" {
