@@ -42,6 +42,7 @@ func (l *Log) code(c *snapshot.Coder) {
 	c.Expect("vocabulary", fmt.Sprint(l.vocabulary != nil, l.vocabulary.Digest()))
 	c.Expect("list of known heads", fmt.Sprint(l.words.given))
 	c.Expect("set of keys", fmt.Sprint(l.keys != nil, l.keys))
+	c.Expect("time for which a result is fresh", l.freshFor.String()) // a :when decides what an ok spends
 	snapshot.Ints(c, &l.secret[0], &l.secret[1])
 	l.agents.code(c)
 	l.convs.code(c)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -125,5 +126,22 @@ func TestATermThatCannotBeWrittenIsNotSaved(t *testing.T) {
 	_ = log.Add(ast.NewMessage(ast.Do, "a.1", "a", "b", ast.Sym("two words")))
 	if err := log.Save(io.Discard); err == nil {
 		t.Error("it was saved")
+	}
+}
+
+// What an ok has spent depends on which facts were fresh at the time.
+func TestRestoreRefusesAnotherFreshFor(t *testing.T) {
+	const history = `(do #a.1 @a>@b (lib:look :title emma)) (ok #b.1 @b>@a ^a.1) (done #b.2 @b>@a ^a.1 {weight 1kg} :at 2027-01-05T09:00Z)
+		(do #a.2 @a>@b (lib:lend emma)) (ok #b.3 @b>@a ^a.2 :at 2027-01-05T09:30Z) (do #a.3 @a>@b (lib:lend emma))`
+	long := withRules(t, "(rule heavy :on (lib:lend $t) :when (> (calc:get (lib:book $t) weight) 2kg) :once [$t])")
+	short := long
+	long.FreshFor, short.FreshFor = time.Hour, time.Minute
+	for want, opts := range map[bool]validate.Options{true: long, false: short} {
+		if j, _ := logAfter(t, history, opts).Judge(6, "b", instant(t, "2027-01-05T11:00Z")); j.Allows() != want {
+			t.Errorf("fresh for %v: allowed %v", opts.FreshFor, !want)
+		}
+	}
+	if _, err := validate.Restore(bytes.NewReader(saved(t, logAfter(t, history, long))), short); err == nil {
+		t.Error("it was restored")
 	}
 }
