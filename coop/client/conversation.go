@@ -22,6 +22,7 @@ type Conversation struct {
 	retry   retry.Policy
 	name    bus.Conv
 	epoch   uint64
+	last    string // the text of the log's last message
 	log     *validate.Log
 	observe func(bus.Entry)
 	forged  map[int]bool
@@ -45,7 +46,7 @@ func (c *Conversation) record(entry bus.Entry) error {
 		return bus.ErrDeleted
 	}
 	if entry.N > c.log.Len() {
-		c.epoch = entry.Epoch
+		c.epoch, c.last = entry.Epoch, entry.Text
 		if err := c.client.Keys.Verify(entry.Message); err == nil || errors.Is(err, sign.ErrNoKey) {
 			c.log.Replay(entry.Message)
 		} else {

@@ -12,6 +12,7 @@ import (
 )
 
 // Save writes a snapshot of the view, as far as it was read. [validate.Log.Save] says what that holds, and who can read it.
+// It fails with [bus.ErrDeleted] unless the bus still has the view's last message.
 func (c *Conversation) Save(ctx context.Context, w io.Writer) error {
 	if err := c.log.Save(w); err != nil {
 		return err
@@ -39,7 +40,11 @@ func (c *Conversation) code(ctx context.Context, coder *snapshot.Coder) {
 	snapshot.Int(coder, &c.epoch)
 	snapshot.Map(coder, &c.forged, snapshot.Int, snapshot.Bool)
 	last, err := c.lastStored(ctx)
-	coder.Fail(err)
+	if coder.Fail(err); coder.Reading() {
+		c.last = last
+	} else if last != c.last { // the store was repaired, or put back from a backup
+		coder.Fail(bus.ErrDeleted)
+	}
 	coder.Expect("conversation", fmt.Sprintf("%s %x", c.name, sha256.Sum256([]byte(last))))
 }
 

@@ -3,6 +3,7 @@ package take_test
 import (
 	"bytes"
 	"errors"
+	"io"
 	"strings"
 	"testing"
 
@@ -40,4 +41,19 @@ func TestASnapshotFitsOnlyItsOwnHistory(t *testing.T) {
 			r.Errorf("after a deletion: %v", err)
 		}
 	})
+}
+
+// A store that is put back from a backup keeps its epoch, and may grow as long again.
+func TestATakerOfAReplacedHistoryIsNotSaved(t *testing.T) {
+	read, restored := newRig(t, bus.New(bus.NewMemoryStore(), bus.Options{})), newRig(t, bus.New(bus.NewMemoryStore(), bus.Options{}))
+	read.say(`(do #user.1 @user>@billing (greet "ann"))`)
+	restored.say(`(do #user.1 @user>@billing (greet "bob"))`)
+	store := &struct{ bus.Bus }{read.bus}
+	read.performer.Client.Bus = store
+	taker := read.taker()
+	must(taker.Pending(t.Context()))
+	store.Bus = restored.bus
+	if err := taker.Save(t.Context(), io.Discard); !errors.Is(err, bus.ErrDeleted) {
+		t.Errorf("got %v", err)
+	}
 }
