@@ -63,18 +63,24 @@ func (c *Coder) run(code func(*Coder)) {
 	}
 }
 
-// thisBuild tells the running program from any other, which may judge a log otherwise.
-var thisBuild = sync.OnceValues(func() (string, error) {
+// The program's file is looked at as it starts, since another may take its place while it runs.
+var program, errProgram = statProgram()
+
+func statProgram() (os.FileInfo, error) {
 	path, err := os.Executable()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	file, err := os.Stat(path)
-	if err != nil {
-		return "", err
+	return os.Stat(path)
+}
+
+// thisBuild tells the running program from any other, which may judge a log otherwise.
+var thisBuild = sync.OnceValues(func() (string, error) {
+	if errProgram != nil {
+		return "", errProgram
 	}
 	info, _ := debug.ReadBuildInfo()
-	return fmt.Sprint(file.Size(), file.ModTime().UnixNano(), info), nil
+	return fmt.Sprint(program.Size(), program.ModTime().UnixNano(), info), nil
 })
 
 // Reading reports whether values are read, and not written.
