@@ -1,12 +1,14 @@
 package guard
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/aicl-go/aicl/coop/bus"
 	"github.com/aicl-go/aicl/coop/take"
@@ -44,7 +46,9 @@ type saver struct {
 func (s *session) openTaker(p take.Performer) *take.Taker {
 	v := &saver{session: s, path: filepath.Join(snapshotFolder(s.Folder, s.Conv), string(s.Rules.name))}
 	if err := v.resume(p); err != nil {
-		_ = os.Remove(v.path) // there may be none
+		if s.ctx.Err() == nil { // else it may fit well
+			_ = os.Remove(v.path) // there may be none
+		}
 		v.size.Store(0)
 		v.taker = take.Open(p, s.Conv, v.note)
 	}
@@ -57,7 +61,7 @@ func (v *saver) resume(p take.Performer) error {
 		return err
 	}
 	defer file.Close()
-	ctx, cancel := v.storing()
+	ctx, cancel := context.WithTimeout(v.ctx, storeTime)
 	defer cancel()
 	v.measure()
 	v.taker, err = take.Resume(ctx, p, v.Conv, v.note, file)
@@ -88,6 +92,7 @@ func (v *saver) note(e bus.Entry) {
 func (v *saver) write() error {
 	ctx, cancel := v.storing()
 	defer cancel()
+	defer context.AfterFunc(v.ctx, func() { time.AfterFunc(exitTime, cancel) })() // the guard's end waits for it
 	if err := os.MkdirAll(filepath.Dir(v.path), 0o700); err != nil {
 		return err
 	}
