@@ -82,12 +82,13 @@ func runLog(c *cli.Context) error {
 	case !c.Bool("delete"):
 		return printConv(c, bus, conv)
 	}
+	err = bus.Delete(c.Context, conv)                   // first, for until then a running guard can write another snapshot
 	if folder, _, err := guardFolderOf(c); err == nil { // a guard would have no folder either
 		if err := guard.RemoveSnapshots(folder, conv); err != nil {
 			return err
 		}
 	}
-	if err = bus.Delete(c.Context, conv); errors.Is(err, coop.ErrNotFound) {
+	if errors.Is(err, coop.ErrNotFound) {
 		return cmp.Or(requireConv(c, bus, conv), err)
 	}
 	return err
