@@ -85,7 +85,8 @@ func TestErrorsComeAtOnceAndWithoutTheKey(t *testing.T) {
 			if err == nil || !strings.HasPrefix(err.Error(), name) || !strings.Contains(err.Error(), c.says) || len(f.seen()) != 1 {
 				t.Fatalf("%s: got %v after %d requests, want %q after one", name, err, len(f.seen()), c.says)
 			}
-			if shown := fmt.Sprintf("%v %s %#v", err, f.log.String(), f.open(t, name, "")); strings.Contains(shown, "0123") {
+			shown := fmt.Sprintf("%v %s %#v", err, f.log.String(), f.open(t, name, ""))
+			if strings.Contains(shown, "/0123") || strings.Contains(shown, "%2F0123") { // the digits alone may be in an address or a time
 				t.Errorf("%s shows the key: %s", name, shown)
 			}
 		}
