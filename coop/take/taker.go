@@ -115,9 +115,9 @@ func (t *Taker) Pending(ctx context.Context) (dos []bus.Entry, err error) {
 	return dos, err
 }
 
-// Proposed returns those of [Taker.Pending] that were put to an approver.
+// Proposed returns those of [Taker.Pending] that were put to an approver. It reads nothing, so it fails only if ctx ends.
 func (t *Taker) Proposed(ctx context.Context) (dos []bus.Entry, err error) {
-	err = t.read(ctx, func() error {
+	err = t.Use(ctx, func(*client.Conversation) error {
 		dos = slices.DeleteFunc(t.ledger.untaken(), func(do bus.Entry) bool { return !t.ledger.pending[do.N].proposed })
 		return nil
 	})

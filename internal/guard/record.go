@@ -51,22 +51,20 @@ func (r *record) submit(ctx context.Context, e entry) (n int, err error) {
 }
 
 func (r *record) join(ctx context.Context, e entry) (int, error) {
-	proposed, err := r.Proposed(ctx)
-	if len(proposed) > 0 { // some may have expired
-		if err = r.Sweep(ctx); err == nil {
-			proposed, err = r.Proposed(ctx)
-		}
+	if err := r.Sweep(ctx); err != nil {
+		return 0, err
 	}
+	proposed, err := r.Proposed(ctx)
 	for _, do := range proposed {
 		if m := do.Message; m.From == Client && len(m.Body) == 1 && identityOf(m.Body[0], m.Keys.Get(keyArguments)) == e.identity {
-			return do.N, err
+			return do.N, nil
 		}
 	}
 	return 0, err
 }
 
 func (r *record) isProposed(ctx context.Context, n int) bool {
-	proposed, _ := r.Proposed(ctx) // after an error, the next step fails too
+	proposed, _ := r.Proposed(ctx) // once ctx has ended, the next step fails too
 	return slices.ContainsFunc(proposed, func(do bus.Entry) bool { return do.N == n })
 }
 
