@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/aicl-go/aicl/ast"
-	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/internal/snapshot"
 	"github.com/aicl-go/aicl/vocab"
 )
@@ -118,7 +117,7 @@ func (r requestCoder) codeAnswer(c *snapshot.Coder, a *answer) {
 
 func (r requestCoder) codeTaking(c *snapshot.Coder, t *taking) (next **taking) {
 	snapshot.Int(c, &t.ok)
-	snapshot.Flags(c, &t.counted)
+	snapshot.Bool(c, &t.counted)
 	snapshot.Ints(c, &t.from, &t.to)
 	snapshot.Slice(c, &t.once, r.codeOnceKey)
 	return &t.previous
@@ -168,7 +167,7 @@ func (v *wordTable) code(c *snapshot.Coder) {
 	snapshot.Map(c, &v.lastDef, snapshot.Text, snapshot.Int)
 	snapshot.Slice(c, &v.speller.words, snapshot.Text)
 	snapshot.Int(c, &v.latestDef)
-	snapshot.Flags(c, &v.hasKeyed)
+	snapshot.Bool(c, &v.hasKeyed)
 }
 
 func (s *factStore) code(c *snapshot.Coder) {
@@ -192,11 +191,9 @@ func codeTold(c *snapshot.Coder, t *told) (next **told) {
 func codeKept(c *snapshot.Coder, k *keptTerm) {
 	if k.text != "" || k.tree == nil {
 		snapshot.Text(c, &k.text)
-		return
+	} else {
+		snapshot.TermText(c, k.tree)
 	}
-	text, err := codec.Text(k.tree)
-	c.Fail(err)
-	snapshot.Text(c, &text)
 }
 
 func codeQuestion(c *snapshot.Coder, q *question) {
@@ -204,7 +201,7 @@ func codeQuestion(c *snapshot.Coder, q *question) {
 	snapshot.Map(c, &q.demands, snapshot.Text, func(c *snapshot.Coder, e *expectation) {
 		snapshot.Ints(c, &e.def, &e.about)
 		snapshot.Int(c, &e.arg)
-		snapshot.Flags(c, &e.isStatus)
+		snapshot.Bool(c, &e.isStatus)
 	})
 }
 
@@ -215,7 +212,7 @@ func codeOffer(c *snapshot.Coder, o *offer) {
 	codeDigest(c, &o.body)
 	snapshot.Slice(c, &o.forms, func(c *snapshot.Coder, f *proposedForm) {
 		codeDigest(c, &f.form)
-		snapshot.Flags(c, &f.spent)
+		snapshot.Bool(c, &f.spent)
 	})
 }
 
@@ -231,7 +228,7 @@ func codeDefinition(c *snapshot.Coder, d *definition) {
 }
 
 func codeCondition(c *snapshot.Coder, s *conditionState) {
-	snapshot.Flags(c, &s.timed)
+	snapshot.Bool(c, &s.timed)
 	snapshot.Slice(c, &s.times, func(c *snapshot.Coder, at **ast.Instant) {
 		snapshot.Optional(c, at, func(c *snapshot.Coder, at *ast.Instant) { snapshot.Time(c, &at.Time) })
 	})
@@ -247,7 +244,7 @@ func codeSlices(c *snapshot.Coder, s *sliceSet) {
 func codeClaim(c *snapshot.Coder, k *claim) {
 	snapshot.Ints(c, &k.by, &k.about)
 	codePos(c, &k.pos)
-	snapshot.Flags(c, &k.failed)
+	snapshot.Bool(c, &k.failed)
 }
 
 func codeChannel(c *snapshot.Coder, k *channel) {

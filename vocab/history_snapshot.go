@@ -88,16 +88,13 @@ func (h *History) codeRecord(c *snapshot.Coder, r *record) {
 
 // codeTerm takes nil too.
 func (h *History) codeTerm(c *snapshot.Coder, t *ast.Term) {
-	var text string
-	var err error
-	if *t != nil {
-		text, err = codec.Text(*t)
+	text := snapshot.TermText(c, *t)
+	if !c.Reading() || text == "" {
+		return
 	}
-	if snapshot.Text(c, &text); c.Reading() && text != "" {
-		if *t = h.atoms[text]; *t == nil {
-			*t, err = codec.ParseTerm(text, codec.From(codec.EncodingText))
-			h.share(text, *t)
-		}
+	if *t = h.atoms[text]; *t == nil {
+		parsed, err := codec.ParseTerm(text, codec.From(codec.EncodingText))
+		*t = h.share(text, parsed)
+		c.Fail(err)
 	}
-	c.Fail(err)
 }

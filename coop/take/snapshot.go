@@ -58,7 +58,7 @@ func codePending(c *snapshot.Coder, p *pending) {
 	snapshot.Text(c, &p.Conv)
 	snapshot.Int(c, &p.Epoch)
 	snapshot.Ints(c, &p.N, &p.sent)
-	snapshot.Flags(c, &p.proposed)
+	snapshot.Bool(c, &p.proposed)
 	snapshot.Text(c, &p.Text)
 	if c.Reading() && c.Err() == nil {
 		var err error

@@ -91,18 +91,26 @@ func Time(c *Coder, t *time.Time) {
 	}
 }
 
+// TermText codes the canonical text of t, and returns the text that it wrote or read. That of nil is empty.
+func TermText(c *Coder, t ast.Term) (text string) {
+	if t != nil {
+		var err error
+		text, err = codec.Text(t)
+		c.Fail(err)
+	}
+	Text(c, &text)
+	return text
+}
+
 // Fields codes keys with their values, as canonical text.
 func Fields(c *Coder, fields *ast.Fields) {
 	Slice(c, fields, func(c *Coder, field *ast.Field) {
-		var text string
-		var err error
-		if Text(c, &field.Key); !c.Reading() {
-			text, err = codec.Text(field.Value)
-		}
-		if Text(c, &text); c.Reading() {
+		Text(c, &field.Key)
+		if text := TermText(c, field.Value); c.Reading() {
+			var err error
 			field.Value, err = codec.ParseTerm(text, codec.From(codec.EncodingText))
+			c.Fail(err)
 		}
-		c.Fail(err)
 	})
 }
 
