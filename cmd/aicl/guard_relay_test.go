@@ -3,38 +3,24 @@ package main
 import (
 	"bytes"
 	"context"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/relay"
 	"github.com/aicl-go/aicl/internal/testing/mcptest"
 	"github.com/aicl-go/aicl/internal/testing/natstest"
+	"github.com/aicl-go/aicl/internal/testing/relaytest"
 	"github.com/aicl-go/aicl/vocab"
 )
 
 // serveRelay serves a bus at an address until stop, and returns the address that it got.
 func serveRelay(t *testing.T, address string, bus coop.Bus, opts relay.Options) (got string, stop func()) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan error, 1)
-	go func() { ended <- relay.Serve(ctx, listener, bus, opts) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-ended; err != nil {
-			t.Error(err)
-		}
-	})
-	t.Cleanup(stop)
-	return listener.Addr().String(), stop
+	t.Helper()
+	return relaytest.Serve(context.Background(), t, address, bus, opts)
 }
 
 // remoteGuard starts a guard whose store the flags name, with its own files under f.store.

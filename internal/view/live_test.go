@@ -1,12 +1,9 @@
 package view_test
 
 import (
-	"context"
 	"io"
-	"net"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -14,6 +11,7 @@ import (
 	"github.com/aicl-go/aicl/codec"
 	"github.com/aicl-go/aicl/coop"
 	"github.com/aicl-go/aicl/coop/relay"
+	"github.com/aicl-go/aicl/internal/testing/relaytest"
 )
 
 const (
@@ -30,18 +28,7 @@ func serve(t *testing.T, bus coop.Bus, address string) (host string, stop func()
 
 func serveWith(t *testing.T, bus coop.Bus, address string, opts relay.Options) (host string, stop func()) {
 	t.Helper()
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", address))
-	ctx, cancel := context.WithCancel(t.Context())
-	ended := make(chan error)
-	go func() { ended <- relay.Serve(ctx, listener, bus, opts) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-ended; err != nil {
-			t.Error(err)
-		}
-	})
-	t.Cleanup(stop)
-	return listener.Addr().String(), stop
+	return relaytest.Serve(t.Context(), t, address, bus, opts)
 }
 
 func send(t *testing.T, bus coop.Bus, text string) {
